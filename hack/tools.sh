@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# Makes development tools available under bin/. Does nothing for those that already are.
+#
+#   kubernetes     bin/kubernetes/{kube-apiserver,etcd,kubectl}
+#   java           bin/java/{java,mvn}
+#   golangci-lint  bin/golangci-lint
+set -euo pipefail
+
+kubernetes_version=1.34.3
+golangci_lint_version=2.12.2
+setup_envtest_version=release-0.25
+
+bin=$(cd "$(dirname "$0")/.." && pwd)/bin
+
+fail() {
+  echo "tools.sh: $*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# conda NAME PACKAGE... installs the packages in bin/conda/NAME.
+conda() {
+  local prefix=$bin/conda/$1
+  shift
+  echo "tools.sh: installing $*" >&2
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}
+
+ensure_kubernetes() {
+  local dir=$bin/kubernetes from tool
+  if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+    from=$(cd "$KUBEBUILDER_ASSETS" && pwd)
+  elif [[ -x $dir/kube-apiserver && -x $dir/etcd && -x $dir/kubectl ]]; then
+    return
+  elif have micromamba; then
+    conda kubernetes "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version" etcd
+    from=$bin/conda/kubernetes/bin
+  else
+    from=$(go run "sigs.k8s.io/controller-runtime/tools/setup-envtest@$setup_envtest_version" \
+      use "${kubernetes_version%.*}.x" --bin-dir "$bin/envtest" --print path) ||
+      fail "install micromamba, or set KUBEBUILDER_ASSETS to a directory with kube-apiserver, etcd and kubectl"
+  fi
+  mkdir -p "$dir"
+  for tool in kube-apiserver etcd kubectl; do
+    [[ -x $from/$tool ]] || fail "$from has no $tool"
+    [[ $dir/$tool -ef $from/$tool ]] || ln -sf "$from/$tool" "$dir/$tool"
+  done
+}
+
+# Prints the home of the JDK on PATH, if that is version 17 or later.
+system_jdk() {
+  local settings home version
+  settings=$(java -XshowSettings:properties -version 2>&1) || return 1
+  home=$(sed -n 's/^ *java\.home = //p' <<<"$settings")
+  version=$(sed -n 's/^ *java\.specification\.version = //p' <<<"$settings")
+  [[ ${version%%.*} -ge 17 && -x $home/bin/javac ]] && echo "$home"
+}
+
+ensure_java() {
+  local dir=$bin/java jdk mvn
+  [[ -x $dir/java && -x $dir/mvn ]] && return
+  if ! { jdk=$(system_jdk) && mvn=$(command -v mvn); }; then
+    have micromamba || fail "install a JDK (17 or later) and Maven, or micromamba"
+    conda java openjdk=17 maven
+    jdk=$(PATH=$bin/conda/java/bin:$PATH system_jdk)
+    mvn=$bin/conda/java/bin/mvn
+  fi
+  mkdir -p "$dir"
+  ln -sf "$jdk/bin/java" "$dir/java"
+  # A wrapper, because Maven would otherwise use whichever JDK JAVA_HOME names.
+  printf '#!/usr/bin/env bash\nJAVA_HOME=%q exec %q "$@"\n' "$jdk" "$mvn" >"$dir/mvn"
+  chmod +x "$dir/mvn"
+}
+
+ensure_golangci_lint() {
+  [[ -x $bin/golangci-lint ]] && return
+  if have micromamba; then
+    conda golangci-lint "golangci-lint=$golangci_lint_version"
+    ln -sf conda/golangci-lint/bin/golangci-lint "$bin/golangci-lint"
+  else
+    GOBIN=$bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version" ||
+      fail "install micromamba, or put golangci-lint $golangci_lint_version in bin/"
+  fi
+}
+
+[[ $# -gt 0 ]] || fail "usage: hack/tools.sh kubernetes|java|golangci-lint..."
+for name in "$@"; do
+  case $name in
+  kubernetes | java | golangci-lint) "ensure_${name//-/_}" ;;
+  *) fail "unknown tool $name: choose from kubernetes, java and golangci-lint" ;;
+  esac
+done
