@@ -1,0 +1,117 @@
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// flinkProfiles lists the Maven profiles of each Flink version.
+var flinkProfiles = map[string]string{
+	"2.2":  "flink-2.2,flink,sql",
+	"1.20": "flink-1.20,flink,sql",
+	"1.18": "flink-1.18,flink",
+	"1.15": "flink-1.15,flink",
+}
+
+// FlinkOptions describes a session cluster.
+type FlinkOptions struct {
+	Version      string            // "2.2" (the default), "1.20", "1.18" or "1.15"; SQL needs one of the first two
+	TaskManagers int               // 1 by default
+	Slots        int               // per TaskManager; 16 by default
+	Cores        int               // if set, the cores that each TaskManager believes it has
+	Config       map[string]string // overrides the testbed's configuration; an empty value removes a key
+}
+
+// Flink is a standalone session cluster: a JobManager process and TaskManager processes.
+type Flink struct {
+	URL string // of the REST API
+
+	version   string
+	workspace *workspace
+	jarID     string
+}
+
+// StartFlink returns once all slots are registered.
+func StartFlink(ctx context.Context, options FlinkOptions) (*Flink, error) {
+	options.Version = cmp.Or(options.Version, "2.2")
+	options.TaskManagers = cmp.Or(options.TaskManagers, 1)
+	options.Slots = cmp.Or(options.Slots, 16)
+	profiles, ok := flinkProfiles[options.Version]
+	if !ok {
+		return nil, fmt.Errorf("no Flink %q: choose from %v", options.Version, slices.Sorted(maps.Keys(flinkProfiles)))
+	}
+	jars, err := build(ctx, "flink-"+options.Version, profiles)
+	if err != nil {
+		return nil, err
+	}
+	w, err := newWorkspace("flink")
+	if err != nil {
+		return nil, err
+	}
+	f := &Flink{version: options.Version, workspace: w}
+	if err := f.start(ctx, jars, options); err != nil {
+		f.Stop()
+		return nil, fmt.Errorf("starting Flink %s: %w", options.Version, err)
+	}
+	return f, nil
+}
+
+// Stop ends the cluster and removes its files.
+func (f *Flink) Stop() { f.workspace.remove() }
+
+func (f *Flink) start(ctx context.Context, jars string, options FlinkOptions) error {
+	w := f.workspace
+	ports, err := freePorts(ctx, 2)
+	if err != nil {
+		return err
+	}
+	f.URL = "http://127.0.0.1:" + ports[0]
+
+	// Flink insists on a file, but its name and syntax vary, so the settings go in as arguments.
+	file := "flink-conf.yaml"
+	if options.Version == "2.2" {
+		file = "config.yaml"
+	}
+	if err := w.write(file, "jobmanager.rpc.address: 127.0.0.1\n"); err != nil {
+		return err
+	}
+	args := []string{"--configDir", w.dir}
+	for key, value := range clusterConfig(options, w.dir, ports[0], ports[1]) {
+		args = append(args, "-D", key+"="+value)
+	}
+
+	if err := w.startJava("jobmanager", jars, slices.Concat(openModules(), jobManagerCommand(), args)...); err != nil {
+		return err
+	}
+	for i := range options.TaskManagers {
+		command := slices.Concat(openModules(), taskManagerCommand(options), args)
+		if err := w.startJava("taskmanager-"+strconv.Itoa(i), jars, command...); err != nil {
+			return err
+		}
+	}
+	if err := f.awaitSlots(ctx, options.TaskManagers*options.Slots); err != nil {
+		return err
+	}
+	f.jarID, err = f.upload(ctx, filepath.Join(jars, "job.jar"))
+	return err
+}
+
+func (f *Flink) awaitSlots(ctx context.Context, want int) error {
+	return f.workspace.await(ctx, func(ctx context.Context) error {
+		var overview struct {
+			Slots int `json:"slots-total"`
+		}
+		if err := f.get(ctx, "/overview", &overview); err != nil {
+			return err
+		}
+		if overview.Slots < want {
+			return fmt.Errorf("%d of %d slots are registered", overview.Slots, want)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,109 @@
+package testbed;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.AsyncDataStream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Builds and runs the DataStream graph that its argument describes. job.go has validated it. */
+public final class GraphJob {
+    private final Spec job;
+    private final StreamExecutionEnvironment env;
+    private final Map<String, DataStream<String>> streams = new HashMap<>();
+
+    private GraphJob(Spec job) {
+        this.job = job;
+        env = StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(job.config));
+        if (job.checkpointInterval > 0) {
+            env.enableCheckpointing(TimeUnit.NANOSECONDS.toMillis(job.checkpointInterval));
+        }
+        if (job.maxParallelism > 0) {
+            env.setMaxParallelism(job.maxParallelism);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        GraphJob graph = new GraphJob(Spec.decode(args[0]));
+        graph.job.operators.forEach(graph::add);
+        graph.env.executeAsync(graph.job.name);
+    }
+
+    private void add(Spec.Operator spec) {
+        Transformation<?> added = spec.sink ? addSink(spec) : addStream(spec);
+        added.setName(spec.name);
+        added.setUid(spec.name);
+        if (spec.parallelism > 0) {
+            added.setParallelism(spec.parallelism);
+        } else if (spec.partitioning.equals("forward") || spec.partitioning.equals("chain")) {
+            added.setParallelism(streams.get(spec.inputs.get(0)).getParallelism());
+        }
+        if (!spec.slotSharingGroup.isEmpty()) {
+            added.setSlotSharingGroup(spec.slotSharingGroup);
+        }
+    }
+
+    private Transformation<?> addSink(Spec.Operator spec) {
+        DataStreamSink<String> sink = union(inputs(spec))
+                .sinkTo(spec.topic.isEmpty() ? Connectors.sink(spec) : Connectors.kafkaSink(job, spec));
+        if (spec.partitioning.equals("forward")) {
+            sink.disableChaining();
+        }
+        return sink.getTransformation();
+    }
+
+    private Transformation<?> addStream(Spec.Operator spec) {
+        List<DataStream<String>> inputs = inputs(spec);
+        SingleOutputStreamOperator<String> stream;
+        if (inputs.isEmpty()) {
+            stream = env.fromSource(Connectors.kafkaSource(job, spec), WatermarkStrategy.noWatermarks(), spec.name);
+        } else if (spec.async > 0) {
+            stream = AsyncDataStream.unorderedWait(union(inputs), new AsyncStep(spec), 1, TimeUnit.HOURS, spec.async);
+        } else if (inputs.size() == 2) {
+            stream = inputs.get(0).connect(inputs.get(1)).flatMap(new Step(spec), Types.STRING);
+        } else {
+            stream = union(inputs).flatMap(new Step(spec), Types.STRING);
+        }
+        if (spec.partitioning.equals("forward")) {
+            stream.startNewChain();
+        }
+        streams.put(spec.name, stream);
+        return stream.getTransformation();
+    }
+
+    private List<DataStream<String>> inputs(Spec.Operator spec) {
+        List<DataStream<String>> inputs = new ArrayList<>();
+        for (String name : spec.inputs) {
+            inputs.add(partition(streams.get(name), spec.partitioning));
+        }
+        return inputs;
+    }
+
+    private static DataStream<String> partition(DataStream<String> stream, String partitioning) {
+        switch (partitioning) {
+            case "hash":
+                return stream.keyBy(Step::key, Types.STRING);
+            case "broadcast":
+                return stream.broadcast();
+            case "forward":
+            case "chain":
+                return stream.forward();
+            default:
+                return stream.rebalance();
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    private static DataStream<String> union(List<DataStream<String>> streams) {
+        return streams.stream().reduce((a, b) -> a.union(b)).orElseThrow();
+    }
+}
