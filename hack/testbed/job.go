@@ -13,6 +13,9 @@ import (
 )
 
 // Job describes a DataStream job. Spec.java mirrors it.
+//
+// Of the testbed's versions only Flink 1.20 applies pipeline.jobvertex-parallelism-overrides from Config.
+// 1.18 reads it from the cluster's configuration alone, and 2.2 from neither.
 type Job struct {
 	Name               string
 	Kafka              string            // the broker's address

@@ -11,8 +11,10 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.sink.KafkaSinkBuilder;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.util.Collector;
 
 /** Sources and sinks. Each does its operator's Work on the task's thread. */
@@ -34,15 +36,24 @@ final class Connectors {
     }
 
     static Sink<String> kafkaSink(Spec job, Spec.Operator spec) {
-        return KafkaSink.<String>builder()
+        KafkaSinkBuilder<String> builder = KafkaSink.<String>builder()
                 .setKafkaProducerConfig(properties(spec))
                 .setBootstrapServers(job.kafka)
-                .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
                 .setRecordSerializer(KafkaRecordSerializationSchema.<String>builder()
                         .setTopic(spec.topic)
                         .setValueSerializationSchema(new Codec(spec))
-                        .build())
-                .build();
+                        .build());
+        // By reflection, because Flink 1.15 spells the setter differently.
+        String setter = EnvironmentInformation.getVersion().startsWith("1.15.")
+                ? "setDeliverGuarantee"
+                : "setDeliveryGuarantee";
+        try {
+            KafkaSinkBuilder.class.getMethod(setter, DeliveryGuarantee.class)
+                    .invoke(builder, DeliveryGuarantee.AT_LEAST_ONCE);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+        return builder.build();
     }
 
     // A lambda, because the type of the context differs between Flink versions.
