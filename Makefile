@@ -1,0 +1,48 @@
+export CGO_ENABLED := 0
+
+CONTROLLER_GEN_VERSION := v0.23.0
+CONTROLLER_GEN := bin/controller-gen-$(CONTROLLER_GEN_VERSION)
+
+.PHONY: help build demo test e2e record bench lint generate verify tools
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
+
+build: ## Build bin/streamadvisor
+	go build -o bin/streamadvisor .
+
+demo: build tools ## Advise on an undersized job on real Kafka, Flink and kube-apiserver; KEEP=1 leaves it all up
+	@go build -o bin/demo ./hack/demo
+	@bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
+
+test: tools ## Run the tests: the main scenarios live, the others from recordings
+	go test -count=1 -timeout 20m ./...
+
+e2e: tools ## Run every scenario live on Flink 2.2 and 1.20
+	go test -count=1 -timeout 90m -v ./test/live -all
+
+record: tools ## Record the scenarios again from real Flink
+	go test -count=1 -timeout 60m -v ./test/live -run TestScenarios -all -record
+
+bench: ## Measure one sample and one decision, for a small job and a large one
+	go test -run '^$$' -bench . -benchmem ./test/bench
+
+lint: ## Run go vet and golangci-lint
+	@hack/tools.sh golangci-lint
+	go vet ./...
+	bin/golangci-lint run ./...
+
+generate: $(CONTROLLER_GEN) ## Write the deep-copy code, the CRDs and the RBAC role
+	$(CONTROLLER_GEN) object crd rbac:roleName=streamadvisor paths='{./api/...,./controllers/...}' output:crd:dir=config/crd/bases
+
+verify: generate ## Fail if generated files or go.mod are out of date
+	go mod tidy -diff
+	@test -z "$$(git status --porcelain -- api/v1alpha1/zz_generated.deepcopy.go config/crd/bases config/rbac/role.yaml | tee /dev/stderr)" \
+		|| { echo 'These generated files are out of date: run make generate and commit them.' >&2; exit 1; }
+
+tools:
+	@hack/tools.sh kubernetes java
+
+$(CONTROLLER_GEN):
+	GOBIN=$(CURDIR)/bin go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
+	mv bin/controller-gen $@

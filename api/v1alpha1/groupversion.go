@@ -1,0 +1,24 @@
+// Package v1alpha1 holds the types of the streamadvisor.io API.
+//
+// +kubebuilder:object:generate=true
+// +groupName=streamadvisor.io
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// GroupVersion identifies this API.
+var GroupVersion = schema.GroupVersion{Group: "streamadvisor.io", Version: "v1alpha1"}
+
+// AddToScheme registers the types.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion, &StreamJobAdvisor{}, &StreamJobAdvisorList{}, &StreamJobAdvisorState{}, &StreamJobAdvisorStateList{})
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}
+
+// AllowedHostsAnnotation on a Secret lists the hosts that it may be sent to.
+const AllowedHostsAnnotation = "streamadvisor.io/allowed-hosts"

@@ -1,0 +1,148 @@
+package v1alpha1
+
+// Spec names a job and what is wanted of it. Defaults other than mode are applied by the operator.
+type Spec struct {
+	// TargetRef is the job's resource, in the advisor's namespace.
+	// +optional
+	TargetRef *TargetRef `json:"targetRef,omitempty"`
+	// REST reaches any Flink cluster. Beside targetRef it only overrides the address.
+	// +optional
+	REST REST `json:"rest,omitzero"`
+	// Mode says what is done with the advice. Advise changes nothing.
+	// +kubebuilder:default=Advise
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
+	// +optional
+	Goal Goal `json:"goal,omitzero"`
+	// +optional
+	Limits Limits `json:"limits,omitzero"`
+	// +optional
+	Observation Observation `json:"observation,omitzero"`
+	// +optional
+	Scaling Scaling `json:"scaling,omitzero"`
+}
+
+// Mode says what is done with the advice.
+// +kubebuilder:validation:Enum=Advise
+type Mode string
+
+// The modes.
+const (
+	ModeAdvise Mode = "Advise"
+)
+
+// Duration is written as 90s, 5m or 1h30m. It is a string so that no stored value can stop the
+// operator from listing advisors.
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:XValidation:rule="self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')",message="write a duration with the units s, m or h, such as 90s, 5m or 168h"
+type Duration string
+
+// TargetRef names a resource of the Flink Kubernetes Operator.
+type TargetRef struct {
+	// +kubebuilder:validation:Enum=FlinkDeployment;FlinkSessionJob
+	Kind string `json:"kind"`
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="write the resource's name alone; it must be in the advisor's namespace"
+	Name string `json:"name"`
+}
+
+// REST is how to reach Flink's REST API.
+type REST struct {
+	// URL must name a Service of this namespace, or a host that the operator's --allow-host lists.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/?#: ]') && !self.contains(' ')",message="write the URL as http://host:8081 or https://host:8081"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^[^/]*//[^/]*@')",message="keep credentials out of the URL: put them in a Secret and name it in rest.secretRef"
+	// +optional
+	URL string `json:"url,omitempty"`
+	// Job is a name or id. It can be left out when one job runs.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Job string `json:"job,omitempty"`
+	// SecretRef holds any of username and password, token, ca.crt, tls.crt and tls.key.
+	// +optional
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+}
+
+// SecretRef names a Secret in the advisor's namespace. Its annotation streamadvisor.io/allowed-hosts
+// must list where it is sent.
+type SecretRef struct {
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="write the Secret's name alone; it must be in the advisor's namespace"
+	Name string `json:"name"`
+}
+
+// Goal is what the job is sized for.
+type Goal struct {
+	// MaxLag is how far behind the job may fall. The default is 5m.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="write 1s or more"
+	// +optional
+	MaxLag Duration `json:"maxLag,omitempty"`
+	// HeadroomPercent is the capacity above demand, for peaks, failover and growth. The default is 25.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	HeadroomPercent *int32 `json:"headroomPercent,omitempty"`
+	// SizeFor is Peak, the highest lasting rate of the last week, or Current. The default is Peak.
+	// +optional
+	SizeFor SizeFor `json:"sizeFor,omitempty"`
+	// PeakRecordsPerSecond sizes for at least this input.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	PeakRecordsPerSecond *int64 `json:"peakRecordsPerSecond,omitempty"`
+}
+
+// SizeFor is the traffic that a job is sized for.
+// +kubebuilder:validation:Enum=Peak;Current
+type SizeFor string
+
+// The choices of traffic.
+const (
+	SizeForPeak    SizeFor = "Peak"
+	SizeForCurrent SizeFor = "Current"
+)
+
+// Limits bound the advice.
+// +kubebuilder:validation:XValidation:rule="!has(self.slots) || !has(self.parallelism) || !has(self.parallelism.min) || self.parallelism.min <= self.slots",message="slots must be at least parallelism.min"
+type Limits struct {
+	// +optional
+	Parallelism Range `json:"parallelism,omitzero"`
+	// Slots is the most that the whole job may take.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	Slots *int32 `json:"slots,omitempty"`
+}
+
+// Range bounds the parallelism of each vertex. Partitions and Flink's own limits come before min.
+// +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="min must not be above max"
+type Range struct {
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32768
+	// +optional
+	Min *int32 `json:"min,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=32768
+	// +optional
+	Max *int32 `json:"max,omitempty"`
+}
+
+// Observation is how the job is sampled.
+type Observation struct {
+	// Interval is the time between samples. The default is 15s.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s') && duration(self) <= duration('5m')",message="write between 1s and 5m"
+	// +optional
+	Interval Duration `json:"interval,omitempty"`
+	// Window is what the first advice needs, and what rates are measured over. The default is 1m.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('5s') && duration(self) <= duration('15m')",message="write between 5s and 15m"
+	// +optional
+	Window Duration `json:"window,omitempty"`
+}
+
+// Scaling is when and how the size may change.
+type Scaling struct {
+	// ObserveFor is how much history a scale-down needs when sizing for Peak. The default is 168h.
+	// +optional
+	ObserveFor Duration `json:"observeFor,omitempty"`
+	// AllowStateLoss permits a change that restarts the job with empty state.
+	// +optional
+	AllowStateLoss bool `json:"allowStateLoss,omitempty"`
+}

@@ -1,0 +1,210 @@
+package v1alpha1
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The condition types.
+const (
+	// ConditionReady means that the spec is usable and the advisor runs, whatever it finds.
+	ConditionReady = "Ready"
+	// ConditionStalled is present only while the spec cannot be used; kstatus reads it as failure.
+	ConditionStalled = "Stalled"
+	// ConditionObserved means that the latest sample succeeded.
+	ConditionObserved = "Observed"
+	// ConditionRightSized means that no change of parallelism is advised.
+	ConditionRightSized = "RightSized"
+	// ConditionKeepingUp means that lag is within goal.maxLag and not heading past it.
+	ConditionKeepingUp = "KeepingUp"
+	// ConditionJobHealthy means that there is no finding of severity Error.
+	ConditionJobHealthy = "JobHealthy"
+)
+
+// WouldLoseState is the reason for withholding a change that would cost the job its state.
+const WouldLoseState = "WouldLoseState"
+
+// Status is the advice. A number that is unknown is left out.
+type Status struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// ObservedAt is when the sample behind the advice was taken.
+	// +optional
+	ObservedAt *metav1.Time `json:"observedAt,omitempty"`
+	// +optional
+	Job *Job `json:"job,omitempty"`
+	// +kubebuilder:validation:Enum=Learning;Unknown;NotRunning;RightSized;UnderProvisioned;OverProvisioned;CatchingUp;ClusterBound;SinkBound;Skewed;PartitionBound;Failing
+	// +optional
+	Verdict string `json:"verdict,omitempty"`
+	// Summary is the evidence and the advice in one sentence.
+	// +optional
+	Summary Text `json:"summary,omitempty"`
+	// +optional
+	Lag *Lag `json:"lag,omitempty"`
+	// +optional
+	Recommendation *Recommendation `json:"recommendation,omitempty"`
+	// +optional
+	Patch *Patch `json:"patch,omitempty"`
+	// Findings come most important first.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	// +optional
+	Findings []Finding `json:"findings,omitempty"`
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// The bounds of status, which the markers in this file repeat.
+const (
+	MaxName     = 256
+	MaxText     = 1024
+	MaxFindings = 20
+	MaxDoubts   = 10
+)
+
+// Name is a short string.
+// +kubebuilder:validation:MaxLength=256
+type Name string
+
+// Text is a few sentences.
+// +kubebuilder:validation:MaxLength=1024
+type Text string
+
+// Job is the job as Flink reports it.
+type Job struct {
+	// +optional
+	ID Name `json:"id,omitempty"`
+	// +optional
+	Name Name `json:"name,omitempty"`
+	// +optional
+	State Name `json:"state,omitempty"`
+	// +optional
+	FlinkVersion Name `json:"flinkVersion,omitempty"`
+	// +optional
+	LastCheckpoint *Checkpoint `json:"lastCheckpoint,omitempty"`
+}
+
+// Checkpoint is a completed checkpoint.
+type Checkpoint struct {
+	At           metav1.Time `json:"at"`
+	Milliseconds int64       `json:"milliseconds"`
+	Bytes        int64       `json:"bytes"`
+}
+
+// Lag is how far behind the job is, network buffers included.
+type Lag struct {
+	// +optional
+	Records *int64 `json:"records,omitempty"`
+	// +optional
+	Seconds *int64 `json:"seconds,omitempty"`
+	// Duration is seconds, written for people.
+	// +optional
+	Duration Name `json:"duration,omitempty"`
+}
+
+// Recommendation is how large the job should be.
+type Recommendation struct {
+	// +kubebuilder:validation:Enum=Low;Medium;High
+	Confidence string `json:"confidence"`
+	// Doubts say why confidence is Low.
+	// +kubebuilder:validation:MaxItems=10
+	// +listType=atomic
+	// +optional
+	Doubts []Text `json:"doubts,omitempty"`
+	// ObservedFor is how much traffic the peak was taken from.
+	ObservedFor              Name  `json:"observedFor"`
+	SizedForRecordsPerSecond int64 `json:"sizedForRecordsPerSecond"`
+	// Vertices are in the order in which records flow.
+	// +kubebuilder:validation:MaxItems=500
+	// +listType=atomic
+	Vertices  []Vertex  `json:"vertices"`
+	Resources Resources `json:"resources"`
+}
+
+// Vertex is the measurement and the advice for one chain of operators.
+type Vertex struct {
+	ID   Name `json:"id"`
+	Name Name `json:"name"`
+	// +kubebuilder:validation:MaxItems=500
+	// +listType=atomic
+	// +optional
+	Inputs      []Name `json:"inputs,omitempty"`
+	Current     int32  `json:"current"`
+	Recommended int32  `json:"recommended"`
+	// Needed is set when the demand would take more than limitedBy allows.
+	// +optional
+	Needed *int64 `json:"needed,omitempty"`
+	// BusyPercent is that of the busiest subtask.
+	// +optional
+	BusyPercent *int64 `json:"busyPercent,omitempty"`
+	// +optional
+	BackPressuredPercent *int64 `json:"backPressuredPercent,omitempty"`
+	// +optional
+	RecordsInPerSecond *int64 `json:"recordsInPerSecond,omitempty"`
+	// +optional
+	RecordsOutPerSecond *int64 `json:"recordsOutPerSecond,omitempty"`
+	// +optional
+	BytesInPerSecond *int64 `json:"bytesInPerSecond,omitempty"`
+	// +optional
+	BytesOutPerSecond *int64 `json:"bytesOutPerSecond,omitempty"`
+	// +optional
+	Partitions *int64 `json:"partitions,omitempty"`
+	// SendMilliseconds is how long the store behind a sink takes to answer.
+	// +optional
+	SendMilliseconds *int64 `json:"sendMilliseconds,omitempty"`
+	// LimitedBy is what decided the size.
+	LimitedBy Name `json:"limitedBy"`
+	// Reason is the arithmetic.
+	Reason Text `json:"reason"`
+}
+
+// Resources is what the advised size takes. taskManagers, cpu and memory are totals, and leave room to
+// lose one TaskManager.
+type Resources struct {
+	CurrentSlots int32 `json:"currentSlots"`
+	Slots        int32 `json:"slots"`
+	// +optional
+	TaskManagers int32 `json:"taskManagers,omitempty"`
+	// +optional
+	CPU *resource.Quantity `json:"cpu,omitempty"`
+	// +optional
+	Memory *resource.Quantity `json:"memory,omitempty"`
+	// CPUUsedPercent, HeapUsedPercent and GCPercent are the highest among the job's TaskManagers now.
+	// +optional
+	CPUUsedPercent *int64 `json:"cpuUsedPercent,omitempty"`
+	// +optional
+	HeapUsedPercent *int64 `json:"heapUsedPercent,omitempty"`
+	// +optional
+	GCPercent *int64 `json:"gcPercent,omitempty"`
+}
+
+// Patch sets the advised size on the target: kubectl patch KIND NAME --type TYPE -p BODY.
+type Patch struct {
+	// +kubebuilder:validation:Enum=merge
+	// +optional
+	Type string `json:"type,omitempty"`
+	// +kubebuilder:validation:MaxLength=32768
+	// +optional
+	Body string `json:"body,omitempty"`
+	// WithheldReason is set instead of body when applying one would do harm.
+	// +optional
+	WithheldReason Name `json:"withheldReason,omitempty"`
+	// Message explains withheldReason.
+	// +optional
+	Message Text `json:"message,omitempty"`
+}
+
+// Finding is one thing that is wrong, and what to do about it.
+type Finding struct {
+	Reason Name `json:"reason"`
+	// +kubebuilder:validation:Enum=Error;Warning;Info
+	Severity string `json:"severity"`
+	// +optional
+	Subject Name `json:"subject,omitempty"`
+	Message Text `json:"message"`
+	// +optional
+	Fix Text `json:"fix,omitempty"`
+}

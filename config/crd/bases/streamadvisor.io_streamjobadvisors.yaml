@@ -1,0 +1,604 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: streamjobadvisors.streamadvisor.io
+spec:
+  group: streamadvisor.io
+  names:
+    kind: StreamJobAdvisor
+    listKind: StreamJobAdvisorList
+    plural: streamjobadvisors
+    shortNames:
+    - sja
+    singular: streamjobadvisor
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.verdict
+      name: Verdict
+      type: string
+    - jsonPath: .status.recommendation.resources.currentSlots
+      name: Slots
+      type: integer
+    - jsonPath: .status.recommendation.resources.slots
+      name: Advised
+      type: integer
+    - jsonPath: .status.lag.duration
+      name: Lag
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.summary
+      name: Summary
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: StreamJobAdvisor measures one Flink job, and says how large it
+          should be and why.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec names a job and what is wanted of it. Defaults other
+              than mode are applied by the operator.
+            properties:
+              goal:
+                description: Goal is what the job is sized for.
+                properties:
+                  headroomPercent:
+                    description: HeadroomPercent is the capacity above demand, for
+                      peaks, failover and growth. The default is 25.
+                    format: int32
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  maxLag:
+                    description: MaxLag is how far behind the job may fall. The default
+                      is 5m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write 1s or more
+                      rule: duration(self) >= duration('1s')
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                  peakRecordsPerSecond:
+                    description: PeakRecordsPerSecond sizes for at least this input.
+                    format: int64
+                    minimum: 1
+                    type: integer
+                  sizeFor:
+                    description: SizeFor is Peak, the highest lasting rate of the
+                      last week, or Current. The default is Peak.
+                    enum:
+                    - Peak
+                    - Current
+                    type: string
+                type: object
+              limits:
+                description: Limits bound the advice.
+                properties:
+                  parallelism:
+                    description: Range bounds the parallelism of each vertex. Partitions
+                      and Flink's own limits come before min.
+                    properties:
+                      max:
+                        format: int32
+                        maximum: 32768
+                        minimum: 1
+                        type: integer
+                      min:
+                        format: int32
+                        maximum: 32768
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: min must not be above max
+                      rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                  slots:
+                    description: Slots is the most that the whole job may take.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: slots must be at least parallelism.min
+                  rule: '!has(self.slots) || !has(self.parallelism) || !has(self.parallelism.min)
+                    || self.parallelism.min <= self.slots'
+              mode:
+                default: Advise
+                description: Mode says what is done with the advice. Advise changes
+                  nothing.
+                enum:
+                - Advise
+                type: string
+              observation:
+                description: Observation is how the job is sampled.
+                properties:
+                  interval:
+                    description: Interval is the time between samples. The default
+                      is 15s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write between 1s and 5m
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('5m')
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                  window:
+                    description: Window is what the first advice needs, and what rates
+                      are measured over. The default is 1m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write between 5s and 15m
+                      rule: duration(self) >= duration('5s') && duration(self) <=
+                        duration('15m')
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                type: object
+              rest:
+                description: REST reaches any Flink cluster. Beside targetRef it only
+                  overrides the address.
+                properties:
+                  job:
+                    description: Job is a name or id. It can be left out when one
+                      job runs.
+                    maxLength: 1024
+                    type: string
+                  secretRef:
+                    description: SecretRef holds any of username and password, token,
+                      ca.crt, tls.crt and tls.key.
+                    properties:
+                      name:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write the Secret's name alone; it must be in the
+                            advisor's namespace
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  url:
+                    description: URL must name a Service of this namespace, or a host
+                      that the operator's --allow-host lists.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write the URL as http://host:8081 or https://host:8081
+                      rule: 'self.matches(''^https?://[^/?#: ]'') && !self.contains(''
+                        '')'
+                    - message: 'keep credentials out of the URL: put them in a Secret
+                        and name it in rest.secretRef'
+                      rule: '!self.matches(''^[^/]*//[^/]*@'')'
+                type: object
+              scaling:
+                description: Scaling is when and how the size may change.
+                properties:
+                  allowStateLoss:
+                    description: AllowStateLoss permits a change that restarts the
+                      job with empty state.
+                    type: boolean
+                  observeFor:
+                    description: ObserveFor is how much history a scale-down needs
+                      when sizing for Peak. The default is 168h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                type: object
+              targetRef:
+                description: TargetRef is the job's resource, in the advisor's namespace.
+                properties:
+                  kind:
+                    enum:
+                    - FlinkDeployment
+                    - FlinkSessionJob
+                    type: string
+                  name:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write the resource's name alone; it must be in the
+                        advisor's namespace
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                required:
+                - kind
+                - name
+                type: object
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: The default keeps health checks from taking a new advisor
+              for a healthy one.
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              findings:
+                description: Findings come most important first.
+                items:
+                  description: Finding is one thing that is wrong, and what to do
+                    about it.
+                  properties:
+                    fix:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                    message:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                    reason:
+                      description: Name is a short string.
+                      maxLength: 256
+                      type: string
+                    severity:
+                      enum:
+                      - Error
+                      - Warning
+                      - Info
+                      type: string
+                    subject:
+                      description: Name is a short string.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - severity
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
+              job:
+                description: Job is the job as Flink reports it.
+                properties:
+                  flinkVersion:
+                    description: Name is a short string.
+                    maxLength: 256
+                    type: string
+                  id:
+                    description: Name is a short string.
+                    maxLength: 256
+                    type: string
+                  lastCheckpoint:
+                    description: Checkpoint is a completed checkpoint.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      bytes:
+                        format: int64
+                        type: integer
+                      milliseconds:
+                        format: int64
+                        type: integer
+                    required:
+                    - at
+                    - bytes
+                    - milliseconds
+                    type: object
+                  name:
+                    description: Name is a short string.
+                    maxLength: 256
+                    type: string
+                  state:
+                    description: Name is a short string.
+                    maxLength: 256
+                    type: string
+                type: object
+              lag:
+                description: Lag is how far behind the job is, network buffers included.
+                properties:
+                  duration:
+                    description: Duration is seconds, written for people.
+                    maxLength: 256
+                    type: string
+                  records:
+                    format: int64
+                    type: integer
+                  seconds:
+                    format: int64
+                    type: integer
+                type: object
+              observedAt:
+                description: ObservedAt is when the sample behind the advice was taken.
+                format: date-time
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              patch:
+                description: 'Patch sets the advised size on the target: kubectl patch
+                  KIND NAME --type TYPE -p BODY.'
+                properties:
+                  body:
+                    maxLength: 32768
+                    type: string
+                  message:
+                    description: Message explains withheldReason.
+                    maxLength: 1024
+                    type: string
+                  type:
+                    enum:
+                    - merge
+                    type: string
+                  withheldReason:
+                    description: WithheldReason is set instead of body when applying
+                      one would do harm.
+                    maxLength: 256
+                    type: string
+                type: object
+              recommendation:
+                description: Recommendation is how large the job should be.
+                properties:
+                  confidence:
+                    enum:
+                    - Low
+                    - Medium
+                    - High
+                    type: string
+                  doubts:
+                    description: Doubts say why confidence is Low.
+                    items:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  observedFor:
+                    description: ObservedFor is how much traffic the peak was taken
+                      from.
+                    maxLength: 256
+                    type: string
+                  resources:
+                    description: |-
+                      Resources is what the advised size takes. taskManagers, cpu and memory are totals, and leave room to
+                      lose one TaskManager.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      cpuUsedPercent:
+                        description: CPUUsedPercent, HeapUsedPercent and GCPercent
+                          are the highest among the job's TaskManagers now.
+                        format: int64
+                        type: integer
+                      currentSlots:
+                        format: int32
+                        type: integer
+                      gcPercent:
+                        format: int64
+                        type: integer
+                      heapUsedPercent:
+                        format: int64
+                        type: integer
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      slots:
+                        format: int32
+                        type: integer
+                      taskManagers:
+                        format: int32
+                        type: integer
+                    required:
+                    - currentSlots
+                    - slots
+                    type: object
+                  sizedForRecordsPerSecond:
+                    format: int64
+                    type: integer
+                  vertices:
+                    description: Vertices are in the order in which records flow.
+                    items:
+                      description: Vertex is the measurement and the advice for one
+                        chain of operators.
+                      properties:
+                        backPressuredPercent:
+                          format: int64
+                          type: integer
+                        busyPercent:
+                          description: BusyPercent is that of the busiest subtask.
+                          format: int64
+                          type: integer
+                        bytesInPerSecond:
+                          format: int64
+                          type: integer
+                        bytesOutPerSecond:
+                          format: int64
+                          type: integer
+                        current:
+                          format: int32
+                          type: integer
+                        id:
+                          description: Name is a short string.
+                          maxLength: 256
+                          type: string
+                        inputs:
+                          items:
+                            description: Name is a short string.
+                            maxLength: 256
+                            type: string
+                          maxItems: 500
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        limitedBy:
+                          description: LimitedBy is what decided the size.
+                          maxLength: 256
+                          type: string
+                        name:
+                          description: Name is a short string.
+                          maxLength: 256
+                          type: string
+                        needed:
+                          description: Needed is set when the demand would take more
+                            than limitedBy allows.
+                          format: int64
+                          type: integer
+                        partitions:
+                          format: int64
+                          type: integer
+                        reason:
+                          description: Reason is the arithmetic.
+                          maxLength: 1024
+                          type: string
+                        recommended:
+                          format: int32
+                          type: integer
+                        recordsInPerSecond:
+                          format: int64
+                          type: integer
+                        recordsOutPerSecond:
+                          format: int64
+                          type: integer
+                        sendMilliseconds:
+                          description: SendMilliseconds is how long the store behind
+                            a sink takes to answer.
+                          format: int64
+                          type: integer
+                      required:
+                      - current
+                      - id
+                      - limitedBy
+                      - name
+                      - reason
+                      - recommended
+                      type: object
+                    maxItems: 500
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - confidence
+                - observedFor
+                - resources
+                - sizedForRecordsPerSecond
+                - vertices
+                type: object
+              summary:
+                description: Summary is the evidence and the advice in one sentence.
+                maxLength: 1024
+                type: string
+              verdict:
+                enum:
+                - Learning
+                - Unknown
+                - NotRunning
+                - RightSized
+                - UnderProvisioned
+                - OverProvisioned
+                - CatchingUp
+                - ClusterBound
+                - SinkBound
+                - Skewed
+                - PartitionBound
+                - Failing
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: 'name the job: set spec.targetRef (kind and name) or spec.rest.url'
+          rule: has(self.spec) && (has(self.spec.targetRef) || has(self.spec.rest)
+            && has(self.spec.rest.url))
+    served: true
+    storage: true
+    subresources:
+      status: {}

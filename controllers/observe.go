@@ -1,0 +1,93 @@
+package controllers
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/target"
+)
+
+// sampleDeadline bounds a Flink that answers every request, but slowly.
+const sampleDeadline = 45 * time.Second
+
+// link is an open client, kept while the address and credentials stay the same.
+type link struct {
+	fingerprint [sha256.Size]byte
+	client      *flink.Client
+	observer    *flink.Observer
+}
+
+func (l *link) close() {
+	if l.client != nil {
+		l.client.Close()
+	}
+	*l = link{}
+}
+
+// observe also returns the target, if it got that far.
+func (r *Reconciler) observe(ctx context.Context, object *v1alpha1.StreamJobAdvisor, s *session) (*target.Target, *job.Sample, error) {
+	ctx, cancel := context.WithTimeout(ctx, sampleDeadline)
+	defer cancel()
+	rest, ref := object.Spec.REST, object.Spec.TargetRef
+	if ref == nil {
+		sample, err := r.sample(ctx, object.Namespace, rest, s)
+		return nil, sample, err
+	}
+	manifest, err := target.Load(ctx, r.Guard.Cluster, object.Namespace, ref.Kind, ref.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	ended, hasEnded := manifest.Ended()
+	ended.At = r.Clock.Now()
+	if ended.State == job.Suspended {
+		return manifest, ended, nil
+	}
+	if rest.URL == "" {
+		rest.URL = manifest.URL()
+	}
+	if rest.Job == "" {
+		if rest.Job, err = manifest.JobID(); err != nil {
+			return manifest, nil, err
+		}
+	}
+	sample, err := r.sample(ctx, object.Namespace, rest, s)
+	if err != nil && hasEnded {
+		return manifest, ended, nil
+	}
+	return manifest, sample, err
+}
+
+// sample reads the Secret every time, so that consent ends when it is withdrawn.
+func (r *Reconciler) sample(ctx context.Context, namespace string, rest v1alpha1.REST, s *session) (*job.Sample, error) {
+	base, err := flink.ParseURL(rest.URL)
+	if err != nil {
+		return nil, err
+	}
+	if base.User != nil {
+		return nil, fault.New(fault.InvalidSpec, "keep credentials out of spec.rest.url: put them in a Secret and name it in spec.rest.secretRef")
+	}
+	var credentials access.Credentials
+	if rest.SecretRef != nil {
+		if credentials, err = r.Guard.Credentials(ctx, namespace, rest.SecretRef.Name, base.Hostname()); err != nil {
+			s.link.close()
+			return nil, err
+		}
+	}
+	if fingerprint := sha256.Sum256(fmt.Appendf(nil, "%q %q", base, credentials)); fingerprint != s.link.fingerprint {
+		s.link.close()
+		httpClient, err := access.HTTPClient(credentials, r.Guard.DialerFor(namespace))
+		if err != nil {
+			return nil, err
+		}
+		client := flink.NewClient(base, httpClient)
+		s.link = link{fingerprint, client, flink.NewObserver(client, r.Clock)}
+	}
+	return s.link.observer.Sample(ctx, rest.Job, s.inspect)
+}

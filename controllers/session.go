@@ -1,0 +1,110 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/internal/store"
+)
+
+const saveEvery = 30 * time.Minute
+
+// session is what the operator holds for one advisor between samples. Only that advisor's reconcile
+// touches it, and those never overlap.
+type session struct {
+	// owner carries just the advisor's identity.
+	owner   *v1alpha1.StreamJobAdvisor
+	subject string
+	memory  advisor.Memory
+	inspect []string
+	link    link
+	// timeouts counts the samples in a row that timed out.
+	timeouts int
+	// replaces is true when the advisor was about another job before.
+	replaces bool
+
+	saved     advisor.Learned
+	savedAt   time.Time
+	writtenAt time.Time
+}
+
+// subjectOf names the job, so that what was learned about one is not used for another.
+func subjectOf(spec *v1alpha1.Spec) string {
+	address := spec.REST.URL
+	if spec.TargetRef != nil {
+		address = spec.TargetRef.Kind + "/" + spec.TargetRef.Name
+	} else if base, err := flink.ParseURL(address); err == nil {
+		address = base.Hostname() + base.Path // a change of scheme or port is the same cluster
+	}
+	return fmt.Sprintf("%s %s", address, spec.REST.Job)
+}
+
+// sessionFor loads the learned state the first time that it sees an advisor.
+func (r *Reconciler) sessionFor(ctx context.Context, object *v1alpha1.StreamJobAdvisor) (*session, error) {
+	subject := subjectOf(&object.Spec)
+	held, replaces := r.sessions.Load(keyOf(object))
+	if replaces {
+		if s := held.(*session); s.owner.UID == object.UID && s.subject == subject {
+			return s, nil
+		}
+		r.forget(keyOf(object))
+	}
+	learned, err := r.Store.Load(ctx, object, subject)
+	if err != nil {
+		return nil, fmt.Errorf("load the learned state: %w", err)
+	}
+	s := &session{owner: &v1alpha1.StreamJobAdvisor{}, subject: subject, replaces: replaces, memory: advisor.Memory{Learned: learned}, saved: learned, savedAt: r.Clock.Now()}
+	s.owner.Namespace, s.owner.Name, s.owner.UID = object.Namespace, object.Name, object.UID
+	r.sessions.Store(keyOf(object), s)
+	return s, nil
+}
+
+func keyOf(object *v1alpha1.StreamJobAdvisor) string { return object.Namespace + "/" + object.Name }
+
+func (r *Reconciler) forget(key string) {
+	if held, ok := r.sessions.LoadAndDelete(key); ok {
+		held.(*session).link.close()
+	}
+}
+
+// saveIfDue saves on a timer, and whenever the advice or a ceiling changes.
+func (r *Reconciler) saveIfDue(ctx context.Context, s *session) {
+	sameConclusions := func(a, b advisor.LearnedVertex) bool {
+		return a.Advised == b.Advised && a.Ceiling.Parallelism == b.Ceiling.Parallelism
+	}
+	if r.Clock.Since(s.savedAt) >= saveEvery || !maps.EqualFunc(s.saved.Vertices, s.memory.Learned.Vertices, sameConclusions) {
+		if err := r.save(ctx, s); err != nil {
+			logr.FromContextOrDiscard(ctx).Error(err, "Cannot save the learned state")
+		}
+	}
+}
+
+func (r *Reconciler) save(ctx context.Context, s *session) error {
+	if len(s.memory.Learned.Vertices) == 0 {
+		return nil
+	}
+	err := r.Store.Save(ctx, s.owner, s.subject, s.memory.Learned)
+	if err == nil || errors.Is(err, store.ErrNewerFormat) {
+		s.saved, s.savedAt = s.memory.Learned, r.Clock.Now()
+	}
+	return err
+}
+
+// SaveAll saves what every advisor has learned. It is for after the manager has stopped.
+func (r *Reconciler) SaveAll(ctx context.Context) error {
+	var errs []error
+	r.sessions.Range(func(_, held any) bool {
+		errs = append(errs, r.save(ctx, held.(*session)))
+		held.(*session).link.close()
+		return ctx.Err() == nil
+	})
+	return errors.Join(errs...)
+}

@@ -1,0 +1,74 @@
+package access
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+)
+
+// HTTPClient presents the credentials, follows no redirect, and connects only through dial.
+// A nil dial is the user's own network, proxy settings included.
+func HTTPClient(credentials Credentials, dial DialFunc) (*http.Client, error) {
+	config, err := credentials.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{
+		DialContext:            dial,
+		TLSClientConfig:        config,
+		TLSHandshakeTimeout:    10 * time.Second,
+		MaxIdleConnsPerHost:    4,
+		IdleConnTimeout:        90 * time.Second,
+		MaxResponseHeaderBytes: 64 << 10,
+	}
+	if dial == nil {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return &http.Client{
+		Transport:     authenticating{transport, credentials},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, nil
+}
+
+func (c Credentials) tlsConfig() (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if c.CA != "" {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem(c.CA)) {
+			return nil, fault.New(fault.SecretNotUsable, "the CA (ca.crt) holds no PEM certificate")
+		}
+	}
+	if c.Certificate != "" || c.Key != "" {
+		pair, err := tls.X509KeyPair(pem(c.Certificate), pem(c.Key))
+		if err != nil {
+			return nil, fault.New(fault.SecretNotUsable, "the client certificate and key (tls.crt, tls.key) are not a PEM pair: %v", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	if strings.ContainsFunc(c.Token, func(r rune) bool { return r < '!' || r > '~' }) {
+		return nil, fault.New(fault.SecretNotUsable, "the token must be one line of ASCII without spaces; leave out the word Bearer")
+	}
+	return config, nil
+}
+
+func pem(saved string) []byte { return []byte(Line([]byte(saved))) }
+
+type authenticating struct {
+	*http.Transport
+	credentials Credentials
+}
+
+func (a authenticating) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	switch c := a.credentials; {
+	case c.Token != "":
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	case c.Username != "" || c.Password != "":
+		request.SetBasicAuth(c.Username, c.Password)
+	}
+	return a.Transport.RoundTrip(request)
+}

@@ -1,0 +1,91 @@
+package advisor
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+const (
+	// trialStep is large enough for its gain to be measured, and small enough to be cheap when there is none.
+	trialStep = 1.5
+	// maxBytesPerSubtask keeps a scale-down from making the network the limit, which busy time does not show.
+	maxBytesPerSubtask = 50e6
+	// maxDiskStatePerSlot keeps restores, and the local disk that they need, of a bearable size.
+	maxDiskStatePerSlot = 20 << 30
+)
+
+// floors are the reasons not to shrink a vertex as far as its busy time allows.
+func (m *measurement) floors(index int, growth float64) []sizing.Bound {
+	v := &m.vertices[index]
+	var floors []sizing.Bound
+	hold := func(least float64, limit sizing.Limit, why string) {
+		floors = append(floors, sizing.Bound{Parallelism: int(math.Ceil(min(least, float64(v.Parallelism)))), Limit: limit, Why: why})
+	}
+	current := float64(v.Parallelism)
+	if !v.Rates.Busy.Known || m.inputUnmeasured(index) {
+		hold(current, sizing.Unmeasured, "some of the metrics that it is sized from are missing")
+	}
+	if period := m.periods[index]; v.Profile.Seconds < 2*period.Seconds() {
+		hold(current, sizing.Period, fmt.Sprintf("its work comes in bursts every %s, and two have not been seen yet", phrase.Duration(period)))
+	}
+	if bytes := max(v.Rates.BytesIn, v.Rates.BytesOut) * growth; bytes > maxBytesPerSubtask {
+		hold(bytes/maxBytesPerSubtask, sizing.Bandwidth, fmt.Sprintf("it moves %s MB/s", phrase.Number(bytes/1e6)))
+	}
+	if checkpoints := m.sample.Checkpoints; v.Receives(job.Hash) {
+		if !checkpoints.Known {
+			hold(current, sizing.Unmeasured, "the size of its state is unknown")
+		}
+		hold(checkpoints.LastBytes/m.statePerSlot(), sizing.State, fmt.Sprintf("fewer slots would not hold %s GiB of state", phrase.Number(checkpoints.LastBytes/(1<<30))))
+		if checkpoints.Timeout > 0 {
+			hold(current*2*checkpoints.LastDuration.Seconds()/checkpoints.Timeout.Seconds(), sizing.State, fmt.Sprintf(
+				"a checkpoint takes %s, and on fewer subtasks would near its timeout of %s", phrase.Duration(checkpoints.LastDuration), phrase.Duration(checkpoints.Timeout)))
+		}
+	}
+	return floors
+}
+
+// inputUnmeasured reports whether the demand on a vertex was carried through one without counters.
+func (m *measurement) inputUnmeasured(index int) bool {
+	for i := range index {
+		if !m.vertices[i].Rates.Measured && !m.vertices[i].Finished {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *measurement) statePerSlot() float64 {
+	if managers := m.rates.TaskManagers; m.sample.Checkpoints.OnHeap && len(managers) > 0 && managers[0].HeapBytes > 0 {
+		// Objects on the heap take several times their serialised size.
+		return managers[0].HeapBytes / float64(max(managers[0].Slots, 1)) / 4
+	}
+	return maxDiskStatePerSlot
+}
+
+// caps are the reasons not to grow a vertex as far as its busy time asks.
+func (m *measurement) caps(index int, elastic bool) []sizing.Bound {
+	v := &m.vertices[index]
+	switch {
+	// On an elastic cluster new subtasks bring their own CPU, but never more memory for the ones that run.
+	case v.Pressure.Memory, v.Pressure.CPU && !elastic:
+		return []sizing.Bound{{Parallelism: v.Parallelism, Limit: sizing.Cluster, Why: "its TaskManager has nothing left for more subtasks"}}
+	case needsTrial(v):
+		step := max(int(math.Ceil(trialStep*float64(v.Parallelism))), v.Parallelism+1)
+		for v.Spread.Effective(step) < 1.2*v.Spread.Effective(v.Parallelism) && step < 2*v.Parallelism {
+			step++
+		}
+		return []sizing.Bound{{Parallelism: step, Limit: sizing.Trial, Why: "a trial step must show first that its store has room"}}
+	}
+	return nil
+}
+
+// needsTrial is true for a vertex that is saturated by waiting, with nothing to tell a slow store from a full one.
+func needsTrial(v *verdict.Vertex) bool {
+	keptItsPace := !v.Buffered && v.Profile.Relaxed.Cost > 0
+	return v.Rates.Saturated() && v.Profile.Waits(v.Vertex.Vertex) && v.Profile.ScalesTo < v.Parallelism && !keptItsPace
+}

@@ -1,0 +1,79 @@
+package capacity
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+const (
+	// slowedDown is the rise in cost per record that blames the store.
+	slowedDown = 1.3
+	// ceilingLife is how long a ceiling is believed without fresh evidence: stores get fixed.
+	ceilingLife = 6 * time.Hour
+)
+
+// Ceiling is the most records per second that the store behind a vertex takes, whatever the parallelism.
+type Ceiling struct {
+	Rate float64 `json:"rate"`
+	// Parallelism is the least that has been seen to reach Rate.
+	Parallelism int `json:"parallelism"`
+	// Evidence is a clause that says how it is known.
+	Evidence string `json:"evidence"`
+	// Tested is true when a rescale showed it, which is the only proof.
+	Tested bool      `json:"tested,omitempty"`
+	At     time.Time `json:"at"`
+}
+
+// judgeSaturation looks for evidence that the store, and not the number of subtasks, holds the vertex back.
+// Busy time alone cannot tell: a slow call and a full store look the same.
+func (p Profile) judgeSaturation(vertex *job.Vertex, rates *window.Vertex, point Point, now time.Time) Profile {
+	if rates.Busy.Value < 0.7*SpreadOf(vertex).Effective(vertex.Parallelism) {
+		return p // only some subtasks are saturated, which is skew
+	}
+	before := p.Saturated
+	p.Saturated = point
+	if p.Activity == job.Computing {
+		p.Ceiling = Ceiling{}
+		return p
+	}
+	spread := SpreadOf(vertex)
+	if before.Rate > 0 && spread.Effective(point.Parallelism) >= changed*spread.Effective(before.Parallelism) {
+		expected := before.Rate * (spread.Effective(point.Parallelism)/spread.Effective(before.Parallelism) - 1)
+		if point.Rate-before.Rate < expected/2 {
+			p.ScalesTo = 0
+			p.Ceiling = Ceiling{Rate: max(point.Rate, before.Rate), Parallelism: before.Parallelism, Tested: true, At: now, Evidence: fmt.Sprintf(
+				"going from %d to %d subtasks took it from %s to %s records/s",
+				before.Parallelism, point.Parallelism, phrase.Number(before.Rate), phrase.Number(point.Rate))}
+			return p
+		}
+		p.ScalesTo = point.Parallelism
+	}
+	if !p.Ceiling.Tested {
+		p.Ceiling = Ceiling{}
+		if evidence := p.storeEvidence(vertex, rates, point); evidence != "" {
+			p.Ceiling = Ceiling{Rate: point.Rate, Parallelism: point.Parallelism, Evidence: evidence, At: now}
+		}
+	}
+	return p
+}
+
+func (p Profile) storeEvidence(vertex *job.Vertex, rates *window.Vertex, point Point) string {
+	const slowSendSeconds, manyErrors = 0.02, 0.01
+	switch {
+	case vertex.Sink.ThrottleSeconds.AtLeast(0.001):
+		return "the broker throttles each request by " + phrase.Seconds(vertex.Sink.ThrottleSeconds.Value)
+	case rates.SendErrors.AtLeast(manyErrors * rates.In):
+		return phrase.Number(rates.SendErrors.Value) + " sends fail every second"
+	case p.Relaxed.SendSeconds > 0 && point.SendSeconds >= max(3*p.Relaxed.SendSeconds, slowSendSeconds):
+		return fmt.Sprintf("a send now takes %s, up from %s", phrase.Seconds(point.SendSeconds), phrase.Seconds(p.Relaxed.SendSeconds))
+	// A buffered vertex's cost jumps when its buffer fills, ceiling or not.
+	case !vertex.Buffered && (p.Waits(vertex) || p.Activity == job.Sleeping) && p.Relaxed.Cost > 0 && point.Cost >= slowedDown*p.Relaxed.Cost:
+		return fmt.Sprintf("a record now takes %s, up from %s at %s records/s",
+			phrase.Seconds(point.Cost), phrase.Seconds(p.Relaxed.Cost), phrase.Number(p.Relaxed.Rate))
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+// Package capacity learns what one subtask of each vertex can do, and what stops more subtasks from helping.
+package capacity
+
+import (
+	"math"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+const (
+	// memorySeconds is how far back the sums look, for a vertex that works steadily.
+	memorySeconds = 600
+	// wellMeasuredBusy is the busy share below which the error in Flink's busy time starts to matter.
+	wellMeasuredBusy = 0.2
+	// changed is the factor by which cost or selectivity must move for the past to be dropped.
+	changed = 1.15
+	// minCost keeps a vertex whose busy time rounds to nothing from having endless capacity.
+	minCost = 1e-7
+	// activityLife spaces thread dumps, which pause a TaskManager.
+	activityLife = 15 * time.Minute
+)
+
+// Profile is what has been learned about one vertex. It outlives restarts of the job.
+type Profile struct {
+	// In, Out and BusySeconds are sums in which the past fades.
+	In          float64 `json:"in"`
+	Out         float64 `json:"out"`
+	BusySeconds float64 `json:"busy"`
+	// Seconds is how long the vertex has been measured.
+	Seconds float64 `json:"seconds"`
+	// Carried is the most records per second that one subtask has been seen to handle.
+	Carried float64 `json:"carried,omitempty"`
+	// Relaxed and Saturated are the vertex as last seen with time to spare, and without.
+	Relaxed   Point `json:"relaxed,omitzero"`
+	Saturated Point `json:"saturated,omitzero"`
+	// ScalesTo is the parallelism up to which a rescale has been seen to gain what it should.
+	ScalesTo    int          `json:"scalesTo,omitempty"`
+	Ceiling     Ceiling      `json:"ceiling,omitzero"`
+	Activity    job.Activity `json:"activity,omitempty"`
+	InspectedAt time.Time    `json:"inspectedAt,omitzero"`
+}
+
+// Point is one measurement of a vertex.
+type Point struct {
+	Parallelism int `json:"parallelism,omitempty"`
+	// Rate is in records per second, and Cost in busy seconds per record.
+	Rate        float64 `json:"rate,omitempty"`
+	Cost        float64 `json:"cost,omitempty"`
+	SendSeconds float64 `json:"sendSeconds,omitempty"`
+}
+
+// Count adds the interval since the last sample. period is the longest window that the vertex has or follows.
+func (p Profile) Count(vertex *job.Vertex, latest *window.Vertex, seconds float64, period time.Duration, now time.Time) Profile {
+	if vertex.Activity != "" {
+		p.Activity, p.InspectedAt = vertex.Activity, now
+	}
+	if !latest.Measured {
+		return p
+	}
+	p.Seconds += seconds
+	if latest.In == 0 && period == 0 {
+		return p // a quiet night must not fade what the day taught
+	}
+	busy := latest.Busy.Or(p.Cost().Or(0) * latest.In)
+	if p.BusySeconds == 0 && busy > 0 {
+		p.In, p.Out = 0, 0 // the records counted without a busy time would make each look cheaper
+	}
+	kept := math.Exp(-seconds / max(memorySeconds, 10*period.Seconds()))
+	p.In = p.In*kept + latest.In*seconds
+	p.Out = p.Out*kept + latest.Out*seconds
+	p.BusySeconds = p.BusySeconds*kept + busy*seconds
+	return p
+}
+
+// Review draws conclusions from a whole window. starved says that the vertex's TaskManagers lack CPU,
+// which slows it for a reason that is not its own.
+func (p Profile) Review(vertex *job.Vertex, rates *window.Vertex, seconds float64, bursty, starved bool, now time.Time) Profile {
+	if !rates.Measured || rates.In == 0 {
+		return p
+	}
+	p.Carried = max(p.Carried, rates.In/SpreadOf(vertex).Effective(vertex.Parallelism))
+	if !rates.Busy.Known || bursty {
+		return p
+	}
+	point := Point{Parallelism: vertex.Parallelism, Rate: rates.In, Cost: max(rates.Busy.Value/rates.In, minCost), SendSeconds: vertex.Sink.SendSeconds.Value}
+	wellMeasured := rates.PeakBusy().AtLeast(wellMeasuredBusy)
+	const enoughRecords = 1000
+	if wellMeasured && differ(point.Cost, p.Cost().Value) || rates.Out*seconds >= enoughRecords && differ(rates.Out/rates.In, p.Selectivity()) {
+		p.In, p.Out, p.BusySeconds = rates.In*seconds, rates.Out*seconds, rates.Busy.Value*seconds
+	}
+	if p.Ceiling.Rate*changed < rates.In || now.Sub(p.Ceiling.At) > ceilingLife {
+		p.Ceiling = Ceiling{}
+	}
+	switch {
+	case starved:
+	case rates.Saturated():
+		p = p.judgeSaturation(vertex, rates, point, now)
+	case rates.PeakBusy().Below(0.75):
+		// The first cost is kept while the load rises, since a store that queues slows down gradually.
+		if wellMeasured && (p.Relaxed.Cost == 0 || point.Cost < p.Relaxed.Cost || point.Rate <= p.Relaxed.Rate) {
+			p.Relaxed = point
+		} else if p.Relaxed.SendSeconds == 0 || point.SendSeconds < p.Relaxed.SendSeconds {
+			p.Relaxed.SendSeconds = point.SendSeconds
+		}
+	}
+	return p
+}
+
+func differ(a, b float64) bool { return a > b*changed || b > a*changed }
+
+// Redeployed forgets what new code may have changed, so that a slower release is not blamed on the store.
+func (p Profile) Redeployed() Profile {
+	p.Relaxed, p.Activity, p.InspectedAt = Point{}, "", time.Time{}
+	return p
+}
+
+// NeedsInspection reports whether a thread dump would tell something new about a busy vertex.
+func (p Profile) NeedsInspection(latest *window.Vertex, now time.Time) bool {
+	return latest.PeakBusy().AtLeast(0.8) && now.Sub(p.InspectedAt) > activityLife
+}
+
+// Cost is the busy seconds per record.
+func (p Profile) Cost() job.Number {
+	const enoughRecords = 20
+	if p.In < enoughRecords || p.BusySeconds == 0 {
+		return job.Number{}
+	}
+	return job.Measured(max(p.BusySeconds/p.In, minCost))
+}
+
+// Selectivity is the records out per record in; 1 until there has been input.
+func (p Profile) Selectivity() float64 { return job.Measured(p.Out).Per(p.In).Or(1) }
+
+// PerSubtask is the records per second that one subtask can handle.
+func (p Profile) PerSubtask(vertex *job.Vertex) job.Number {
+	cost := p.Cost()
+	if vertex.Buffered && cost.Known && p.Saturated.Cost > 0 {
+		// Only when it is full does its busy time show the client's work.
+		cost.Value = max(cost.Value, min(p.Saturated.Cost, 1/p.Carried))
+	}
+	return job.Measured(1).Per(cost.Value)
+}
+
+// Waits reports whether the vertex's time goes to something outside it, which its subtasks may share.
+func (p Profile) Waits(vertex *job.Vertex) bool {
+	return p.Activity == job.Waiting || vertex.CallsStore && (p.Activity == "" || p.Activity == job.Unseen)
+}

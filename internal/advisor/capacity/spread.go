@@ -1,0 +1,65 @@
+package capacity
+
+import (
+	"math"
+	"slices"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Spread is how a vertex's work divides among its subtasks. The fullest one sets the pace.
+type Spread struct {
+	// Buckets is the number of key groups or partitions; 0 when work divides freely.
+	Buckets int
+	// Hot is the share of the work that stays on one subtask at any parallelism.
+	Hot float64
+}
+
+// SpreadOf is the spread that the vertex's place in the graph implies.
+func SpreadOf(vertex *job.Vertex) Spread {
+	switch {
+	case vertex.Source.SingleReader, vertex.Receives(job.Global):
+		return Spread{Buckets: 1}
+	case vertex.IsSource():
+		return Spread{Buckets: vertex.Source.Partitions}
+	case vertex.Receives(job.Hash):
+		return Spread{Buckets: vertex.MaxParallelism}
+	}
+	return Spread{}
+}
+
+// Effective is how many subtasks' worth of work the vertex does when its fullest subtask is saturated.
+func (s Spread) Effective(parallelism int) float64 {
+	even := float64(parallelism)
+	if s.Buckets > 0 {
+		even = float64(s.Buckets) / math.Ceil(float64(s.Buckets)/even)
+	}
+	return 1 / (s.Hot + (1-s.Hot)/even)
+}
+
+// With adds the skew in the work that each subtask did, which came from the given number of records.
+func (s Spread) With(work []float64, records float64) Spread {
+	var total float64
+	for _, amount := range work {
+		total += max(amount, 0)
+	}
+	even := 1 / s.Effective(len(work))
+	if total <= 0 || even >= 1 {
+		return s
+	}
+	// Hashing and chance always leave some subtask a little fuller.
+	tolerance := 0.15 + 3/math.Sqrt(max(records*even, 1))
+	if share := slices.Max(work) / total; share > even*(1+tolerance) {
+		s.Hot = min((share-even)/(1-even), 1)
+	}
+	return s
+}
+
+// Useful is the parallelism at which the hot work is two thirds of the fullest subtask's. Past it, even
+// endless subtasks gain only half as much again.
+func (s Spread) Useful() int {
+	if s.Hot == 0 {
+		return math.MaxInt
+	}
+	return max(int(math.Ceil(2*(1-s.Hot)/s.Hot)), 1)
+}

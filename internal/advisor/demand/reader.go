@@ -1,0 +1,132 @@
+package demand
+
+import (
+	"slices"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// reading is one source subtask at one time.
+type reading struct {
+	job.Reader
+	at float64
+	// stalled is true when the reader was held up at some point since the reading before.
+	stalled bool
+}
+
+func (r reading) follows(before reading) bool {
+	return r.Clock.Known == before.Clock.Known && r.at >= before.at && !r.Emitted.Minus(before.Emitted).Below(0)
+}
+
+type estimate struct {
+	rate         float64
+	basis        Basis
+	backlog, lag job.Number
+}
+
+// estimateReader takes at least two readings.
+//
+// A Kafka reader learns its backlog only when it fetches, and only up to the end of that fetch. One that
+// is held up fetches seldom, so pendingRecords can stay near zero for minutes while the real backlog grows.
+func estimateReader(readings []reading, seconds, partitions float64) estimate {
+	last := readings[len(readings)-1]
+	start := len(readings) - 2
+	for start > 0 && last.at-readings[start-1].at <= seconds+1 {
+		start--
+	}
+	if !last.stalled {
+		from := len(readings) - 2
+		for from > start && !readings[from].stalled {
+			from--
+		}
+		return fromBacklog(readings[from:])
+	}
+	for from := start; from >= 0 && last.Pending.Known; from-- {
+		if backlogIsFresh(readings[from:]) {
+			return fromBacklog(readings[from:])
+		}
+	}
+	return fromTimestamps(sinceStall(readings), partitions)
+}
+
+func fromBacklog(readings []reading) estimate {
+	first, last := readings[0], readings[len(readings)-1]
+	result := estimate{rate: counted(readings), backlog: last.Pending}
+	switch {
+	case last.Pending.Below(1), !last.Pending.Known && last.EventLag.Known:
+		// A reader with time to spare is not behind, however old its records' timestamps are.
+		result.lag = job.Measured(0)
+	case last.Pending.Known:
+		// When little arrives any more, the pace of reading says more about the wait.
+		result.lag = last.Pending.Per(max(result.rate, throughput(first, last)/2))
+	}
+	return result
+}
+
+// counted is the slope of what was read plus what is pending. It is a least-squares fit, since the backlog moves in steps.
+func counted(readings []reading) float64 {
+	withBacklog := !slices.ContainsFunc(readings, func(r reading) bool { return !r.Pending.Known })
+	return max(slope(readings, func(r reading) (x, y float64) {
+		if withBacklog {
+			return r.at, r.Emitted.Value + r.Pending.Value
+		}
+		return r.at, r.Emitted.Value
+	}), 0)
+}
+
+// slope is 0 when x does not vary.
+func slope(readings []reading, coordinates func(reading) (x, y float64)) float64 {
+	x0, y0 := coordinates(readings[0])
+	var n, sumX, sumY, sumXX, sumXY float64
+	for _, r := range readings {
+		x, y := coordinates(r)
+		x, y = x-x0, y-y0
+		n, sumX, sumY, sumXX, sumXY = n+1, sumX+x, sumY+y, sumXX+x*x, sumXY+x*y
+	}
+	return job.Measured(n*sumXY - sumX*sumY).Per(n*sumXX - sumX*sumX).Value
+}
+
+func throughput(first, last reading) float64 {
+	return last.Emitted.Minus(first.Emitted).Per(last.at - first.at).Value
+}
+
+// backlogIsFresh reports whether fetches are small beside what was read, so that the growth of the backlog shows.
+func backlogIsFresh(readings []reading) bool {
+	first, last := readings[0], readings[len(readings)-1]
+	var largestFetch, unfetched float64
+	for i, r := range readings[1:] {
+		fetches := r.Fetches.Minus(readings[i].Fetches)
+		if !r.Pending.Known || !readings[i].Pending.Known {
+			return false
+		}
+		if !fetches.Known {
+			return true // not Kafka: the connector asks its system for the backlog
+		}
+		unfetched += r.Emitted.Value - readings[i].Emitted.Value
+		largestFetch = max(largestFetch, unfetched/max(fetches.Value, 1))
+		if fetches.Value > 0 {
+			unfetched = 0
+		}
+	}
+	read := last.Emitted.Value - first.Emitted.Value
+	deep := first.Pending.Value >= 3*largestFetch
+	return read > 0 && (read >= 50*largestFetch || deep && read >= 4*largestFetch)
+}
+
+// sinceStall drops the readings from before the load that holds the reader up. While the network
+// buffers fill, that load already passes the reader unhindered.
+func sinceStall(readings []reading) []reading {
+	from := len(readings) - 1
+	for from > 0 && readings[from].stalled {
+		from--
+	}
+	heldTo := throughput(readings[from], readings[len(readings)-1])
+	for from > 0 && !readings[from].stalled {
+		rate := throughput(readings[from-1], readings[from])
+		if rate < heldTo {
+			break
+		}
+		from, heldTo = from-1, 0.9*rate
+	}
+	return readings[from:]
+}

@@ -1,0 +1,111 @@
+package advisor
+
+import (
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// measurement is a job as one full window shows it. The slices are indexed by vertex.
+type measurement struct {
+	sample   *job.Sample
+	rates    window.Rates
+	vertices []verdict.Vertex
+	periods  []time.Duration
+	arrivals []demand.Arrival
+	graph    demand.Graph
+	lag      demand.Lag
+}
+
+// measure also teaches the memory what only a whole window shows, unless the window has not moved.
+func measure(memory *Memory, sample *job.Sample, deployment job.Deployment, fresh bool) *measurement {
+	count := len(sample.Vertices)
+	m := &measurement{
+		sample: sample, rates: memory.window.Rates(), periods: periods(sample.Vertices),
+		vertices: make([]verdict.Vertex, count), arrivals: make([]demand.Arrival, count),
+	}
+	for i := range m.rates.TaskManagers {
+		if deployment.TaskManagerCores > 0 {
+			m.rates.TaskManagers[i].Cores = deployment.TaskManagerCores
+		}
+	}
+	// The window's own last sample, since a repeated one may lack what it has.
+	vertices := memory.window.Last().Vertices
+	selectivity := make([]float64, count)
+	for i := range vertices {
+		vertex, rates := &vertices[i], &m.rates.Vertices[i]
+		learned := memory.Learned.Vertices[vertex.ID]
+		pressure := learned.Pressure(vertex, rates, m.rates.TaskManagers)
+		if vertex.IsSource() {
+			m.arrivals[i] = memory.sources[i].Arrival(vertex, *rates, m.rates.Seconds)
+		}
+		if fresh {
+			bursty := m.periods[i].Seconds() > m.rates.Seconds/10
+			learned.Profile = learned.Review(vertex, rates, m.rates.Seconds, bursty, pressure.Exhausted(), sample.At)
+			if vertex.IsSource() && rates.Measured && m.arrivals[i].Basis <= demand.Timestamps {
+				learned.Peaks = learned.Peaks.Observe(sample.At, m.arrivals[i].Rate)
+			}
+			memory.Learned.Vertices[vertex.ID] = learned
+		}
+		selectivity[i] = learned.Selectivity()
+		m.vertices[i] = verdict.Vertex{Rates: rates, Profile: learned.Profile, Pressure: pressure}
+		m.vertices[i].Vertex.Vertex = vertex
+	}
+	m.graph = demand.NewGraph(vertices, m.rates.Vertices, selectivity)
+	m.lag = m.graph.Lag(m.arrivals, m.rates.Vertices)
+	for i := range m.vertices {
+		m.vertices[i].PerSubtask, m.vertices[i].Spread = m.perSubtask(i), m.spread(i)
+		if ceiling := m.vertices[i].Profile.Ceiling; ceiling.Rate > 0 {
+			m.vertices[i].StoreCeiling, m.vertices[i].StoreParallelism = job.Measured(ceiling.Rate), ceiling.Parallelism
+		}
+	}
+	return m
+}
+
+func (m *measurement) perSubtask(index int) job.Number {
+	v, arrival := &m.vertices[index], m.arrivals[index]
+	if v.Finished {
+		return job.Number{}
+	}
+	perSubtask := v.Profile.PerSubtask(v.Vertex.Vertex)
+	// A source's fetching runs on another thread, so it can look idle, or show no busy time, and still be
+	// the one that falls behind.
+	const behindSeconds = 10
+	fallsBehind := arrival.Basis == demand.Counted && arrival.Lag.AtLeast(behindSeconds) && arrival.Rate > 1.1*v.Rates.In
+	if fallsBehind && v.Rates.In > 0 && v.Rates.BackPressured < 0.05 && !v.Rates.Saturated() {
+		return job.Measured(v.Rates.In / capacity.SpreadOf(v.Vertex.Vertex).Effective(v.Parallelism))
+	}
+	return perSubtask
+}
+
+// spread measures skew by time where the vertex is busy enough, since a slow node and costly records
+// leave the counts even.
+func (m *measurement) spread(index int) capacity.Spread {
+	v := &m.vertices[index]
+	spread := capacity.SpreadOf(v.Vertex.Vertex)
+	for _, input := range v.Inputs {
+		// Fed one to one, it shares the uneven split of key groups or partitions, which is not skew.
+		if upstream := m.vertices[input.From].Spread; input.Shipping == job.Forward && spread.Buckets == 0 {
+			spread.Buckets = upstream.Buckets
+		}
+	}
+	if !v.Rates.Measured {
+		return spread
+	}
+	work := make([]float64, v.Parallelism)
+	for i, subtask := range v.Rates.Subtasks {
+		work[i] = subtask.In
+		if v.Rates.PeakBusy().AtLeast(0.5) {
+			work[i] = subtask.Busy
+		}
+		// Readers do not hold each other up, so the work of a saturated one is more than it gets done.
+		if v.IsSource() && subtask.In > 0 && m.arrivals[index].Basis <= demand.Timestamps {
+			work[i] *= m.arrivals[index].Readers[i] / subtask.In
+		}
+	}
+	return spread.With(work, v.Rates.In*m.rates.Seconds)
+}

@@ -1,0 +1,94 @@
+package advisor
+
+import (
+	"slices"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Memory is all that an advisor carries from one sample to the next. The zero value knows nothing.
+type Memory struct {
+	Learned Learned
+
+	window window.Window
+	// sources is indexed by vertex, and belongs to the attempt in window.
+	sources []demand.Source
+	// starvedSince is when the job began to run below the parallelism that it asked for.
+	starvedSince time.Time
+}
+
+// Learned is the part of Memory that is worth saving. Its JSON is a stored format.
+type Learned struct {
+	JobID string `json:"jobID,omitempty"`
+	// Vertices is keyed by vertex id.
+	Vertices map[string]LearnedVertex `json:"vertices,omitempty"`
+}
+
+// LearnedVertex is what is known of one vertex.
+type LearnedVertex struct {
+	capacity.Profile
+	Peaks demand.Peaks `json:"peaks,omitzero"`
+	// Advised is the last advice, kept so that noise does not change it.
+	Advised int `json:"advised,omitempty"`
+}
+
+// observe returns the memory with a running job's sample in it. It shares nothing that it changes with m.
+func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, fresh bool) {
+	next = m
+	next.window, fresh = m.window.Add(sample, length)
+	next.Learned = m.Learned.about(sample)
+	if starved := slices.ContainsFunc(sample.Vertices, func(v job.Vertex) bool { return v.Requested > v.Parallelism }); !starved {
+		next.starvedSince = time.Time{}
+	} else if m.starvedSince.IsZero() {
+		next.starvedSince = sample.At
+	}
+	if len(next.window) < 2 {
+		next.sources = nil
+	}
+	latest := window.Rates{Vertices: make([]window.Vertex, len(sample.Vertices))}
+	if fresh && len(next.window) > 1 {
+		latest = next.window.Latest()
+	}
+	sources := make([]demand.Source, len(sample.Vertices))
+	copy(sources, next.sources)
+	for i, period := range periods(sample.Vertices) {
+		vertex := &sample.Vertices[i]
+		learned := next.Learned.Vertices[vertex.ID]
+		learned.Profile = learned.Count(vertex, &latest.Vertices[i], latest.Seconds, period, sample.At)
+		next.Learned.Vertices[vertex.ID] = learned
+		if fresh && vertex.IsSource() {
+			sources[i] = sources[i].Observe(vertex, latest.Vertices[i], float64(sample.At.UnixMilli())/1000)
+		}
+	}
+	next.sources = sources
+	return next, fresh
+}
+
+// about copies what is known of the sample's vertices, and drops the rest.
+func (l Learned) about(sample *job.Sample) Learned {
+	kept := Learned{JobID: sample.ID, Vertices: make(map[string]LearnedVertex, len(sample.Vertices))}
+	for i := range sample.Vertices {
+		learned := l.Vertices[sample.Vertices[i].ID]
+		if l.JobID != sample.ID {
+			learned.Profile = learned.Redeployed()
+		}
+		kept.Vertices[sample.Vertices[i].ID] = learned
+	}
+	return kept
+}
+
+// periods gives each vertex the longest window at or before it, whose bursts it inherits.
+func periods(vertices []job.Vertex) []time.Duration {
+	longest := make([]time.Duration, len(vertices))
+	for i := range vertices {
+		longest[i] = vertices[i].Period
+		for _, input := range vertices[i].Inputs {
+			longest[i] = max(longest[i], longest[input.From])
+		}
+	}
+	return longest
+}

@@ -1,0 +1,172 @@
+package sizing
+
+import (
+	"fmt"
+	"math"
+	"sort"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+// slack is how much more than the wanted capacity a vertex may have before it is worth shrinking.
+const slack = 1.2
+
+// group is a set of vertices linked by FORWARD edges. Flink accepts unequal parallelism across such an
+// edge and then starves subtasks or reorders records, so they are sized as one.
+type group struct {
+	members []int
+	// spread is shared, since each subtask gets just what its upstream twin sends.
+	spread             capacity.Spread
+	narrowest, current int
+	floor, cap         Bound
+	parallelism        int
+	// changes is false while the members keep what they run, even if that is unequal.
+	changes bool
+	// driver is the member that needs the most.
+	driver int
+}
+
+func forwardGroups(request *Request) []*group {
+	leader := make([]int, len(request.Vertices))
+	find := func(i int) int {
+		for leader[i] != i {
+			i = leader[i]
+		}
+		return i
+	}
+	for i := range request.Vertices {
+		leader[i] = i
+		for _, input := range request.Vertices[i].Inputs {
+			if a, b := find(i), find(input.From); input.Shipping == job.Forward {
+				leader[max(a, b)] = min(a, b)
+			}
+		}
+	}
+	var groups []*group
+	led := make([]*group, len(leader))
+	for i := range request.Vertices {
+		if find(i) == i {
+			led[i] = &group{narrowest: math.MaxInt, cap: Bound{Parallelism: math.MaxInt}, floor: Bound{Parallelism: 1, Limit: Demand}}
+			groups = append(groups, led[i])
+		}
+		led[find(i)].add(i, &request.Vertices[i])
+	}
+	for _, g := range groups {
+		g.bound(request)
+	}
+	return groups
+}
+
+func (g *group) add(index int, vertex *Vertex) {
+	g.members = append(g.members, index)
+	g.narrowest, g.current = min(g.narrowest, vertex.Parallelism), max(g.current, vertex.Parallelism)
+	g.spread.Hot = max(g.spread.Hot, vertex.Spread.Hot)
+	if g.spread.Buckets == 0 {
+		g.spread.Buckets = vertex.Spread.Buckets
+	}
+}
+
+// bound finds the tightest cap and the highest floor. Of equal ones the first is named.
+func (g *group) bound(request *Request) {
+	var caps, floors []Bound
+	for _, i := range g.members {
+		vertex := &request.Vertices[i]
+		switch source := vertex.Source; {
+		case vertex.Finished:
+			caps = append(caps, Bound{g.current, Unmeasured, unmeasured(vertex)})
+		case source.SingleReader:
+			const why = "one subtask reads a change log, and the others serve only its snapshot"
+			caps, floors = append(caps, Bound{g.current, Partitions, why}), append(floors, Bound{g.current, Partitions, why})
+		case source.Partitions > 0:
+			caps = append(caps, Bound{source.Partitions, Partitions, "a reader for each of " + phrase.Count(source.Partitions, "partition") + " is the most"})
+		case vertex.MaxParallelism == 1 || vertex.Receives(job.Global):
+			caps = append(caps, Bound{vertex.Parallelism, NonParallel, "it cannot run in parallel"})
+		}
+		if vertex.StoreCeiling.Known {
+			caps = append(caps, Bound{max(g.current, vertex.StoreParallelism), Store, storeBound(vertex)})
+		}
+		if g.spread.Hot > 0 {
+			caps = append(caps, Bound{max(g.current, g.spread.Useful()), Skew, phrase.Percent(g.spread.Hot) + " of its work stays on one subtask"})
+		}
+		caps = append(caps, Bound{vertex.MaxParallelism, MaxParallelism, fmt.Sprintf("its max parallelism is %d", vertex.MaxParallelism)})
+		if !vertex.PerSubtask.Known {
+			floors = append(floors, Bound{vertex.Parallelism, Unmeasured, unmeasured(vertex)})
+		}
+		caps, floors = append(caps, vertex.Caps...), append(floors, vertex.Floors...)
+	}
+	if request.MaxParallelism > 0 {
+		caps = append(caps, Bound{request.MaxParallelism, Limits, fmt.Sprintf("limits.parallelism.max is %d", request.MaxParallelism)})
+	}
+	floors = append(floors, Bound{request.MinParallelism, Limits, fmt.Sprintf("limits.parallelism.min is %d", request.MinParallelism)})
+	for _, bound := range caps {
+		if bound.Limit == Trial || bound.Limit == Skew || bound.Limit == Store || bound.Limit == Cluster {
+			// These are judgements, and yield to the user's minimum.
+			bound.Parallelism = max(bound.Parallelism, request.MinParallelism)
+		}
+		if bound.Parallelism < g.cap.Parallelism {
+			g.cap = bound
+		}
+	}
+	for _, bound := range floors {
+		if bound.Parallelism > g.floor.Parallelism {
+			g.floor = bound
+		}
+	}
+}
+
+// capacity is the records per second that a member can handle.
+func (g *group) capacity(vertex *Vertex, parallelism int) job.Number {
+	own := job.Number{Value: vertex.PerSubtask.Value * g.spread.Effective(parallelism), Known: vertex.PerSubtask.Known}
+	if vertex.StoreCeiling.Below(own.Or(math.Inf(1))) {
+		return vertex.StoreCeiling
+	}
+	return own
+}
+
+// least is the smallest parallelism, up to the cap, that does the given subtasks' worth of work.
+func (g *group) least(subtasks float64) int {
+	subtasks = min(subtasks, g.spread.Effective(g.cap.Parallelism))
+	return 1 + sort.Search(g.cap.Parallelism-1, func(below int) bool { return g.spread.Effective(below+1) >= subtasks*(1-1e-9) })
+}
+
+func (g *group) size(request *Request, wanted, admitted []float64) {
+	var busy float64
+	g.driver = g.members[0]
+	for _, i := range g.members {
+		vertex := &request.Vertices[i]
+		if load := job.Measured(admitted[i]).Per(vertex.PerSubtask.Value).Value; load > busy {
+			busy, g.driver = load, i
+		}
+		// What it has carried, it can carry; whether it could do more is unknown.
+		if proven := job.Measured(wanted[i]).Per(vertex.Carried.Value); vertex.Carried.Known {
+			least := min(g.least(proven.Or(math.Inf(1))*(1+request.Headroom)), vertex.Parallelism)
+			if least > g.floor.Parallelism {
+				g.floor = Bound{least, Buffer, fmt.Sprintf("it buffers, so it looks idle until it is full, and has been seen to carry only %s/s per subtask",
+					phrase.Number(vertex.Carried.Value))}
+			}
+		}
+	}
+	within := func(subtasks float64) int { return min(max(g.least(subtasks), g.floor.Parallelism), g.cap.Parallelism) }
+	ideal := busy * (1 + request.Headroom)
+	enough, plenty := within(busy*(1+request.Headroom/2)), within(ideal*slack)
+	advised := request.Advised[request.Vertices[g.driver].ID]
+	switch {
+	case advised != g.current && advised >= within(ideal/(1+request.Tolerance)) && advised <= within(ideal*(1+request.Tolerance)) && advised >= enough:
+		g.parallelism, g.changes = advised, true
+	case g.narrowest >= enough && g.current <= plenty:
+		g.parallelism = g.current
+	default:
+		g.parallelism, g.changes = within(ideal), true
+	}
+	if request.NoShrinking && g.parallelism < g.current {
+		g.parallelism = min(g.current, g.cap.Parallelism)
+		g.changes = g.parallelism < g.current || g.narrowest < enough
+	}
+}
+
+// keep leaves the group as it runs, unless that breaks a cap.
+func (g *group) keep() {
+	g.parallelism, g.changes = min(g.current, g.cap.Parallelism), g.current > g.cap.Parallelism
+}

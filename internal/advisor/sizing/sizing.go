@@ -1,0 +1,190 @@
+// Package sizing turns demand and capacity into parallelism, slots and TaskManagers.
+package sizing
+
+import (
+	"slices"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Limit names what decided a vertex's size. The values are public.
+type Limit string
+
+// What can hold a vertex below its need.
+const (
+	Partitions     Limit = "Partitions"
+	MaxParallelism Limit = "MaxParallelism"
+	NonParallel    Limit = "NonParallel"
+	Limits         Limit = "Limits"
+	Store          Limit = "Store"
+	Skew           Limit = "Skew"
+	Trial          Limit = "Trial"
+	Cluster        Limit = "Cluster"
+)
+
+// What can decide a size that meets the need.
+const (
+	Demand      Limit = "Demand"
+	ForwardEdge Limit = "ForwardEdge"
+	Buffer      Limit = "Buffer"
+	State       Limit = "State"
+	Bandwidth   Limit = "Bandwidth"
+	Period      Limit = "Period"
+	Unmeasured  Limit = "Unmeasured"
+)
+
+// Bound is a parallelism that a vertex must not pass, in one direction or the other.
+type Bound struct {
+	Parallelism int
+	Limit       Limit
+	// Why is a clause for the vertex's reason.
+	Why string
+}
+
+// Vertex is what sizing knows about one vertex.
+type Vertex struct {
+	*job.Vertex
+	// PerSubtask is in records per second. A vertex without it keeps its size.
+	PerSubtask job.Number
+	Spread     capacity.Spread
+	// StoreCeiling is in records per second, and StoreParallelism is enough to reach it.
+	StoreCeiling     job.Number
+	StoreParallelism int
+	// Carried, when known, is all that a subtask is trusted with on the way down.
+	Carried      job.Number
+	Floors, Caps []Bound
+}
+
+// Request is a job to size.
+type Request struct {
+	Vertices []Vertex
+	Graph    demand.Graph
+	// Arrivals has the records per second to size for, at the index of each source.
+	Arrivals []float64
+	// Headroom is the wanted capacity above demand: 0.25 for 25%.
+	Headroom float64
+	// MinParallelism, MaxParallelism and MaxSlots are the user's limits; 0 for none.
+	MinParallelism, MaxParallelism, MaxSlots int
+	// Advised is the last advice, which stands while demand stays within Tolerance of what it fits.
+	Advised   job.Sizes
+	Tolerance float64
+	// NoShrinking is set while the job is behind.
+	NoShrinking bool
+}
+
+// Size is the advice for one vertex.
+type Size struct {
+	Parallelism int
+	// Needed is what Demand would take if nothing capped the vertex and its work divided freely; 0 when unknown.
+	Needed int
+	// Demand is the records per second that would reach it without any ceiling, and Admitted those that can.
+	Demand, Admitted float64
+	// Capacity is the records per second that it can handle at Parallelism.
+	Capacity job.Number
+	Limit    Limit
+	// Short is true when Limit leaves it less than half of the wanted headroom.
+	Short bool
+	// Cap is the most that it may have.
+	Cap int
+	// Why is a clause about Limit, and Reason is the arithmetic followed by it.
+	Why, Reason string
+}
+
+// Job sizes every vertex.
+func Job(request *Request) []Size {
+	groups := forwardGroups(request)
+	ceilings := make([]job.Number, len(request.Vertices))
+	for _, g := range groups {
+		for _, i := range g.members {
+			// A trial step is no ceiling: the rest of the job is sized for its success.
+			if g.cap.Limit != Trial {
+				ceilings[i] = g.capacity(&request.Vertices[i], g.cap.Parallelism)
+			}
+		}
+	}
+	wanted := request.Graph.Carry(request.Arrivals)
+	admitted := request.Graph.Carry(request.Graph.Admit(request.Arrivals, ceilings))
+	for _, g := range groups {
+		g.size(request, wanted, admitted)
+	}
+	fitSlots(request, groups)
+	if !worthARestart(request, groups) {
+		for _, g := range groups {
+			g.keep()
+		}
+	}
+	sizes := make([]Size, len(request.Vertices))
+	for _, g := range groups {
+		for _, i := range g.members {
+			sizes[i] = g.describe(request, i, wanted[i], admitted[i])
+		}
+	}
+	return sizes
+}
+
+// Parallelism lists the sizes alone.
+func Parallelism(sizes []Size) []int {
+	parallelism := make([]int, len(sizes))
+	for i := range sizes {
+		parallelism[i] = sizes[i].Parallelism
+	}
+	return parallelism
+}
+
+// worthARestart is false for a change that fixes nothing and frees no slot.
+func worthARestart(request *Request, groups []*group) bool {
+	raises := slices.ContainsFunc(groups, func(g *group) bool { return g.parallelism > g.narrowest && g.changes })
+	now := widths(request, groups, func(g *group) int { return g.current })
+	advised := widths(request, groups, func(g *group) int { return g.parallelism })
+	return raises || sum(advised) < sum(now)
+}
+
+// fitSlots narrows the widest slot-sharing group until the job is within the user's limit.
+func fitSlots(request *Request, groups []*group) {
+	if request.MaxSlots == 0 {
+		return
+	}
+	width := widths(request, groups, func(g *group) int { return g.parallelism })
+	for excess := sum(width) - request.MaxSlots; excess > 0; excess-- {
+		widest := request.Vertices[0].SlotGroup
+		for name := range width {
+			if width[name] > width[widest] || width[name] == width[widest] && name < widest {
+				widest = name
+			}
+		}
+		if width[widest] <= 1 {
+			break
+		}
+		width[widest]--
+	}
+	for _, g := range groups {
+		for _, i := range g.members {
+			if vertex := &request.Vertices[i]; !vertex.Finished && width[vertex.SlotGroup] < g.parallelism {
+				g.cap = Bound{width[vertex.SlotGroup], Limits, "limits.slots allows no more"}
+				g.parallelism, g.changes = g.cap.Parallelism, true
+			}
+		}
+	}
+}
+
+// widths is the slots of each slot-sharing group.
+func widths(request *Request, groups []*group, parallelism func(*group) int) map[string]int {
+	width := map[string]int{}
+	for _, g := range groups {
+		for _, i := range g.members {
+			if vertex := &request.Vertices[i]; !vertex.Finished {
+				width[vertex.SlotGroup] = max(width[vertex.SlotGroup], parallelism(g))
+			}
+		}
+	}
+	return width
+}
+
+func sum(widths map[string]int) (total int) {
+	for _, width := range widths {
+		total += width
+	}
+	return total
+}

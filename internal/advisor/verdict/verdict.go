@@ -1,0 +1,147 @@
+// Package verdict says in one sentence how a job is doing, and why.
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+// Verdict is the answer to "how is this job doing?". The values are public.
+type Verdict string
+
+// The verdicts.
+const (
+	Learning         Verdict = "Learning"
+	Unknown          Verdict = "Unknown"
+	NotRunning       Verdict = "NotRunning"
+	RightSized       Verdict = "RightSized"
+	UnderProvisioned Verdict = "UnderProvisioned"
+	OverProvisioned  Verdict = "OverProvisioned"
+	CatchingUp       Verdict = "CatchingUp"
+	ClusterBound     Verdict = "ClusterBound"
+	SinkBound        Verdict = "SinkBound"
+	Skewed           Verdict = "Skewed"
+	PartitionBound   Verdict = "PartitionBound"
+	Failing          Verdict = "Failing"
+)
+
+// Judgement is a verdict with its evidence.
+type Judgement struct {
+	Verdict Verdict
+	Summary string
+}
+
+// Vertex is all that is known about one vertex.
+type Vertex struct {
+	sizing.Vertex
+	Rates    *window.Vertex
+	Profile  capacity.Profile
+	Pressure capacity.Pressure
+	Size     sizing.Size
+}
+
+func (v *Vertex) name() string { return phrase.Name(v.Name) }
+
+func (v *Vertex) raised() bool { return v.Size.Parallelism > v.Parallelism }
+
+// strain is the demand on the vertex per record of capacity that it has now.
+func (v *Vertex) strain() float64 {
+	return job.Measured(v.Size.Demand).Per(v.PerSubtask.Value * v.Spread.Effective(v.Parallelism)).Value
+}
+
+// Job is a running job that has been measured and sized.
+type Job struct {
+	Vertices []Vertex
+	Lag      demand.Lag
+	// Behind is true when the backlog grows or is past the goal.
+	Behind bool
+	// SizedFor is the records per second at the sources that the sizes are for.
+	SizedFor  float64
+	Headroom  float64
+	Resources sizing.Resources
+	// MissingSlots is how many of the advised slots cannot be had.
+	MissingSlots int
+	// ShrinkIn is how much longer the job must be watched before a smaller size is safe.
+	ShrinkIn time.Duration
+}
+
+// Growth is the records that the job is sized for, per record that it processes now.
+func (j *Job) Growth() float64 { return job.Measured(j.SizedFor).Per(j.Lag.Processed).Or(1) }
+
+// Judge tells apart the situations that all show as a growing backlog. It asks first what more subtasks
+// would not cure.
+func Judge(j *Job) Judgement {
+	short := func(limit sizing.Limit) *Vertex {
+		return j.worst(func(v *Vertex) bool { return v.Size.Short && v.Size.Limit == limit })
+	}
+	lacking := func(v *Vertex) bool { return v.Size.Short || v.raised() }
+	if v := j.worst(func(v *Vertex) bool { return lacking(v) && v.Rates.Saturated() && v.skewed() }); v != nil {
+		return Judgement{Skewed, j.skew(v)}
+	}
+	if v := j.worst(func(v *Vertex) bool { return lacking(v) && v.Pressure.Exhausted() }); v != nil && j.Behind {
+		return Judgement{ClusterBound, j.exhaustion(v)}
+	}
+	if v := short(sizing.Store); v != nil {
+		return Judgement{SinkBound, j.storeCeiling(v)}
+	}
+	if v := short(sizing.Skew); v != nil {
+		return Judgement{Skewed, j.skew(v)}
+	}
+	if v := short(sizing.Partitions); v != nil && (!v.raised() || j.MissingSlots == 0) {
+		return Judgement{PartitionBound, j.partitions(v)}
+	}
+	if v := j.worst(lacking); v != nil {
+		if j.MissingSlots > 0 && j.Behind {
+			return Judgement{ClusterBound, j.missingSlots(v)}
+		}
+		return Judgement{UnderProvisioned, j.raise(v)}
+	}
+	switch {
+	case j.Lag.Draining():
+		return Judgement{CatchingUp, j.catchUp()}
+	case j.Behind:
+		return Judgement{Unknown, j.backlog() + ", but no vertex that can be measured lacks capacity: look for a source without busy time, a rate limit or watermark alignment"}
+	case j.Resources.Slots < j.Resources.CurrentSlots:
+		return Judgement{OverProvisioned, j.shrink()}
+	}
+	return Judgement{RightSized, j.rightSized()}
+}
+
+// worst is the most strained of the vertices that match, or nil.
+func (j *Job) worst(matches func(*Vertex) bool) *Vertex {
+	var worst *Vertex
+	for i := range j.Vertices {
+		if v := &j.Vertices[i]; matches(v) && (worst == nil || v.strain() > worst.strain()) {
+			worst = v
+		}
+	}
+	return worst
+}
+
+func anyVertex(*Vertex) bool { return true }
+
+// skewed reports whether a few subtasks work while most idle.
+func (v *Vertex) skewed() bool {
+	if v.Spread.Hot == 0 {
+		return false
+	}
+	busy := make([]float64, len(v.Rates.Subtasks))
+	for i, subtask := range v.Rates.Subtasks {
+		busy[i] = subtask.Busy
+	}
+	slices.Sort(busy)
+	return busy[(len(busy)-1)/2] < 0.6*busy[len(busy)-1]
+}
+
+// Stopped judges a job that has ended without failing.
+func Stopped(state job.State) Judgement {
+	return Judgement{NotRunning, fmt.Sprintf("the job is %s", state)}
+}

@@ -1,0 +1,96 @@
+// Package window turns the counters in a job's latest samples into rates.
+package window
+
+import (
+	"slices"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Window holds the latest samples of one attempt, oldest first, each with newer counters than the last.
+type Window []*job.Sample
+
+// Add returns the window with the sample in it, trimmed to just over length. A sample that repeats
+// Flink's cache changes nothing, and one whose counters went back starts a new window.
+func (w Window) Add(sample *job.Sample, length time.Duration) (next Window, added bool) {
+	if len(w) > 0 && !continues(w.Last(), sample) {
+		w = nil
+	}
+	switch {
+	case countersIn(sample) == 0:
+		return w, false
+	case len(w) == 0, len(w) == 1 && countersIn(w[0]) < countersIn(sample):
+		return Window{sample}, true
+	case elapsed(w.Last(), sample) < minStep:
+		return w, false
+	}
+	w = append(slices.Clip(w), sample)
+	for len(w) > 2 && w[1:].Covers(length) {
+		w = w[1:]
+	}
+	return slices.Clone(w), true
+}
+
+// minStep is the least time in seconds between two readings that are not one and the same.
+const minStep = 0.5
+
+// Last is the newest sample. The window must not be empty.
+func (w Window) Last() *job.Sample { return w[len(w)-1] }
+
+// Length is the time between the first sample and the last.
+func (w Window) Length() time.Duration {
+	if len(w) == 0 {
+		return 0
+	}
+	return w.Last().At.Sub(w[0].At)
+}
+
+// Covers reports whether the window is long enough. Flink's cache can make its own clock lag ours.
+func (w Window) Covers(length time.Duration) bool {
+	return len(w) > 1 && w.Length() >= length*9/10 && elapsed(w[0], w.Last()) >= length.Seconds()/2
+}
+
+func continues(before, after *job.Sample) bool {
+	if before.ID != after.ID || before.Attempt != after.Attempt || len(before.Vertices) != len(after.Vertices) {
+		return false
+	}
+	for i := range after.Vertices {
+		was, is := &before.Vertices[i], &after.Vertices[i]
+		if was.ID != is.ID || was.Parallelism != is.Parallelism {
+			return false
+		}
+		for j := range min(len(was.Subtasks), len(is.Subtasks)) {
+			a, b := &was.Subtasks[j], &is.Subtasks[j]
+			if b.RecordsIn.Minus(a.RecordsIn).Below(0) || b.RecordsOut.Minus(a.RecordsOut).Below(0) || b.Clock.Minus(a.Clock).Below(-minStep) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func countersIn(sample *job.Sample) int {
+	known := 0
+	for i := range sample.Vertices {
+		for j := range sample.Vertices[i].Subtasks {
+			if sample.Vertices[i].Subtasks[j].RecordsIn.Known {
+				known++
+			}
+		}
+	}
+	return known
+}
+
+// elapsed is the seconds between two readings by Flink's own clocks, or by ours when it shows none.
+func elapsed(before, after *job.Sample) float64 {
+	for i := range after.Vertices {
+		was, is := before.Vertices[i].Subtasks, after.Vertices[i].Subtasks
+		for j := range min(len(was), len(is)) {
+			if seconds := is[j].Clock.Minus(was[j].Clock); seconds.Known {
+				return seconds.Value
+			}
+		}
+	}
+	return after.At.Sub(before.At).Seconds()
+}

@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/utils/clock"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+	"github.com/streamadvisor/streamadvisor/internal/report"
+)
+
+type adviseOptions struct {
+	url, job                             string
+	window                               time.Duration
+	peak, headroom                       float64
+	tokenFile, caFile, certFile, keyFile string
+	output                               format
+}
+
+func adviseCommand() *cobra.Command {
+	var o adviseOptions
+	command := &cobra.Command{
+		Use:   "advise --flink-url URL",
+		Short: "Measure a running job and say how large it should be; needs no Kubernetes",
+		Example: `  streamadvisor advise --flink-url http://localhost:8081
+  streamadvisor advise --flink-url http://localhost:8081 --job orders --peak 50000 -o json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return o.run(command) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.url, "flink-url", "", "Flink's REST API; user:password@ gives basic authentication")
+	flags.StringVar(&o.job, "job", "", "the job's name or id (default: every job that runs)")
+	flags.DurationVar(&o.window, "window", 30*time.Second, "how long to measure")
+	flags.Float64Var(&o.peak, "peak", 0, "size for this many records per second instead of what arrives now")
+	flags.Float64Var(&o.headroom, "headroom", 25, "capacity above demand, in percent")
+	flags.StringVar(&o.tokenFile, "token-file", "", "a file with a bearer token")
+	flags.StringVar(&o.caFile, "ca-file", "", "a PEM file with the CA that signed Flink's certificate")
+	flags.StringVar(&o.certFile, "cert-file", "", "a PEM file with a client certificate")
+	flags.StringVar(&o.keyFile, "key-file", "", "a PEM file with its key")
+	o.output.addTo(command)
+	return command
+}
+
+func (o *adviseOptions) run(command *cobra.Command) error {
+	policy, err := o.policy(command.Flags().Changed("peak"))
+	if err != nil {
+		return err
+	}
+	client, err := o.client()
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	jobs, err := o.jobs(command.Context(), client)
+	if err != nil {
+		return err
+	}
+
+	statuses := make([]v1alpha1.Status, len(jobs))
+	group, ctx := errgroup.WithContext(command.Context())
+	for i, listed := range jobs {
+		progress := io.Discard
+		if i == 0 {
+			progress = command.ErrOrStderr()
+			_, _ = fmt.Fprintf(progress, "Measuring %s for %s\n", phrase.Count(len(jobs), "job"), phrase.Duration(o.window))
+		}
+		group.Go(func() (err error) {
+			statuses[i], err = measure(ctx, flink.NewObserver(client, clock.RealClock{}), listed.ID, policy, progress)
+			return err
+		})
+	}
+	if err := group.Wait(); command.Context().Err() != nil {
+		return errors.New("interrupted")
+	} else if err != nil {
+		return err
+	}
+	return outcome(o.print(command.OutOrStdout(), statuses), statuses...)
+}
+
+func (o *adviseOptions) print(out io.Writer, statuses []v1alpha1.Status) error {
+	if len(statuses) == 1 {
+		return o.output.print(out, statuses[0], report.Describe(&statuses[0]))
+	}
+	total := report.TotalOf(statuses)
+	var sections []string
+	for i := range statuses {
+		sections = append(sections, report.Describe(&statuses[i]))
+	}
+	return o.output.print(out, struct {
+		Jobs []v1alpha1.Status `json:"jobs"`
+		report.Total
+	}{statuses, total}, strings.Join(append(sections, total.String()), "\n"+strings.Repeat("─", 80)+"\n"))
+}
+
+func (o *adviseOptions) policy(hasPeak bool) (advisor.Policy, error) {
+	switch {
+	case o.url == "":
+		return advisor.Policy{}, errors.New("name the cluster: --flink-url http://host:8081")
+	case o.window < 5*time.Second || o.window > 15*time.Minute:
+		return advisor.Policy{}, errors.New("--window must be between 5s and 15m")
+	case math.IsNaN(o.headroom) || o.headroom < 0 || o.headroom > 1000:
+		return advisor.Policy{}, errors.New("--headroom must be a percentage between 0 and 1000")
+	case hasPeak && (math.IsNaN(o.peak) || o.peak <= 0 || o.peak > 1e12):
+		return advisor.Policy{}, errors.New("--peak must be a number of records per second, above 0 and at most 1e12")
+	}
+	policy := advisor.DefaultPolicy()
+	policy.Window, policy.Headroom = o.window, o.headroom/100
+	policy.MinRecordsPerSecond, policy.WhatIf = o.peak, hasPeak
+	return policy, nil
+}
+
+func (o *adviseOptions) client() (*flink.Client, error) {
+	base, err := flink.ParseURL(o.url)
+	if err != nil {
+		return nil, err
+	}
+	var unreadable error
+	read := func(path string) string {
+		if path == "" {
+			return ""
+		}
+		content, err := os.ReadFile(path)
+		if err == nil && access.Line(content) == "" {
+			err = fmt.Errorf("%s is empty", path)
+		}
+		unreadable = errors.Join(unreadable, err)
+		return access.Line(content)
+	}
+	credentials := access.Credentials{Token: read(o.tokenFile), CA: read(o.caFile), Certificate: read(o.certFile), Key: read(o.keyFile)}
+	if unreadable != nil {
+		return nil, unreadable
+	}
+	httpClient, err := access.HTTPClient(credentials, nil)
+	return flink.NewClient(base, httpClient), err
+}
+
+// jobs is every job that runs, unless one is named.
+func (o *adviseOptions) jobs(ctx context.Context, client *flink.Client) ([]flink.Listed, error) {
+	jobs, err := client.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if running := slices.DeleteFunc(slices.Clone(jobs), flink.Listed.Ended); o.job == "" && len(running) > 1 {
+		if o.peak > 0 {
+			return nil, fmt.Errorf("--peak is about one job, and %d run: add --job", len(running))
+		}
+		slices.SortStableFunc(running, func(a, b flink.Listed) int { return strings.Compare(a.Name, b.Name) })
+		return running, nil
+	}
+	chosen, err := flink.Choose(jobs, o.job)
+	return []flink.Listed{chosen}, err
+}
+
+// measure samples one job until there is a verdict, or it is clear that there will be none.
+func measure(ctx context.Context, observer *flink.Observer, jobID string, policy advisor.Policy, progress io.Writer) (v1alpha1.Status, error) {
+	// Just over Flink's cache time, so that every sample is a new one.
+	interval := min(flink.FetchInterval+300*time.Millisecond, policy.Window/3)
+	giveUp := time.Now().Add(2*policy.Window + flink.FetchInterval)
+	var memory advisor.Memory
+	var advice advisor.Advice
+	for {
+		started := time.Now()
+		sample, err := observer.Sample(ctx, jobID, advice.Inspect)
+		if err != nil {
+			return v1alpha1.Status{}, err
+		}
+		if memory, advice = advisor.Step(memory, sample, policy); advice.Verdict != verdict.Learning || started.After(giveUp) {
+			return report.Status(&v1alpha1.Status{}, &report.Round{At: sample.At, Sample: sample, Advice: advice}), nil
+		}
+		_, _ = fmt.Fprintf(progress, "  %s\n", advice.Summary)
+		wait := interval
+		if advice.SampleIn > 0 && advice.SampleIn < interval/2 {
+			wait = advice.SampleIn
+		}
+		select {
+		case <-ctx.Done():
+			return v1alpha1.Status{}, ctx.Err()
+		case <-time.After(time.Until(started.Add(wait))):
+		}
+	}
+}

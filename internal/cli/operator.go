@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/controllers"
+	"github.com/streamadvisor/streamadvisor/internal/access"
+)
+
+// saveDeadline fits in a Pod's default grace period.
+const saveDeadline = 15 * time.Second
+
+type operatorOptions struct {
+	allowed access.Hosts
+	manager ctrl.Options
+	logging zap.Options
+}
+
+func operatorCommand() *cobra.Command {
+	o := operatorOptions{manager: ctrl.Options{
+		LeaderElectionID: "streamadvisor.io",
+		Cache:            cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+	}}
+	command := &cobra.Command{
+		Use:   "operator",
+		Short: "Run the controller for StreamJobAdvisors",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return o.run(command) },
+	}
+	flags := command.Flags()
+	flags.Var(&o.allowed, "allow-host", "a name, wildcard, address or CIDR that advisors may reach besides their namespace's Services; repeatable")
+	flags.StringVar(&o.manager.Metrics.BindAddress, "metrics-bind-address", "0", "where to serve metrics, such as :8080; 0 for nowhere")
+	flags.StringVar(&o.manager.HealthProbeBindAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz, such as :8081; 0 for nowhere")
+	flags.BoolVar(&o.manager.LeaderElection, "leader-elect", false, "let only one replica work at a time")
+	flags.StringVar(&o.manager.LeaderElectionNamespace, "leader-election-namespace", "", "where the lease is (default: the Pod's namespace)")
+	standard := flag.NewFlagSet("", flag.ContinueOnError)
+	config.RegisterFlags(standard)
+	o.logging.BindFlags(standard)
+	flags.AddGoFlagSet(standard)
+	return command
+}
+
+func (o *operatorOptions) run(command *cobra.Command) error {
+	logger := zap.New(zap.UseFlagOptions(&o.logging), zap.WriteTo(command.ErrOrStderr()))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+	restConfig, err := config.GetConfig()
+	if err != nil {
+		return err
+	}
+	o.manager.Scheme = newScheme()
+	manager, err := ctrl.NewManager(restConfig, o.manager)
+	if err != nil {
+		return err
+	}
+	if _, err := manager.GetRESTMapper().RESTMapping(v1alpha1.GroupVersion.WithKind("StreamJobAdvisorState").GroupKind()); meta.IsNoMatchError(err) {
+		return errNoCRDs
+	} else if err != nil {
+		return err
+	}
+	reconciler, err := controllers.New(manager, o.allowed)
+	if err := errors.Join(err, manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+		return err
+	}
+	// After a lost lease the state is the next leader's to write.
+	if err := manager.Start(command.Context()); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(command.Context()), saveDeadline)
+	defer cancel()
+	if err := reconciler.SaveAll(ctx); err != nil {
+		logger.Error(err, "Cannot save all of the learned state")
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+// Package cli is the command line: one file per command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+// errFindings ends a command that ran well and found something of severity Error.
+var errFindings = errors.New("a finding has severity Error")
+
+var errNoCRDs = errors.New("the cluster lacks streamadvisor's CRDs: install them with kubectl apply -k config/crd")
+
+// Main runs the process's own command line until it ends or is interrupted.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+}
+
+// Run returns the exit status: 0 fine, 1 a finding of severity Error, 2 could not run.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "streamadvisor",
+		Short:         "Says how large a Flink job should be, and why it is behind",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(adviseCommand(), statusCommand(), operatorCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	default:
+		_, _ = fmt.Fprintln(stderr, "streamadvisor:", redact.Text(err.Error()))
+		return 2
+	}
+}
+
+func newScheme() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)))
+	return scheme
+}

@@ -1,0 +1,46 @@
+// Package finding defines what the rules in the packages below it report.
+package finding
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Severity says how soon a person should look.
+type Severity string
+
+// Severities, most urgent first.
+const (
+	Error   Severity = "Error"
+	Warning Severity = "Warning"
+	Info    Severity = "Info"
+)
+
+// Reason names a kind of finding. The values are public.
+type Reason string
+
+// The reasons.
+const (
+	CheckpointFailing Reason = "CheckpointFailing"
+	GoalUnreachable   Reason = "GoalUnreachable"
+	NotRescalable     Reason = "NotRescalable"
+	StaleOverrides    Reason = "StaleOverrides"
+	Unclassified      Reason = "Unclassified"
+)
+
+// Finding is one thing that is wrong, and what to do about it.
+type Finding struct {
+	Reason   Reason
+	Severity Severity
+	Subject  string
+	Message  string
+	Fix      string
+}
+
+// Sort puts the most urgent first, and keeps the order among equals.
+func Sort(findings []Finding) {
+	order := []Severity{Error, Warning, Info}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
+	})
+}

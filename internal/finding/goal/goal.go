@@ -1,0 +1,49 @@
+// Package goal reports demand that no parallelism within the limits can meet.
+package goal
+
+import (
+	"fmt"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/finding"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+// Check reports each vertex that something lasting holds below its need.
+func Check(vertices []verdict.Vertex) []finding.Finding {
+	var findings []finding.Finding
+	for i := range vertices {
+		v := &vertices[i]
+		if fix := fixFor(v); v.Size.Short && fix != "" {
+			findings = append(findings, finding.Finding{
+				Reason: finding.GoalUnreachable, Severity: finding.Warning, Subject: phrase.Name(v.Name),
+				Message: fmt.Sprintf("it can do %s records/s, and the goal needs %s with headroom on top: %s",
+					phrase.Number(v.Size.Capacity.Value), phrase.Number(v.Size.Demand), v.Size.Why),
+				Fix: fix,
+			})
+		}
+	}
+	return findings
+}
+
+func fixFor(v *verdict.Vertex) string {
+	switch v.Size.Limit {
+	case sizing.Partitions:
+		if v.Source.SingleReader {
+			return "Move the work after a rebalance() or keyBy(), or split the tables among several sources."
+		}
+		return fmt.Sprintf("Give the topic %d partitions, or put a rebalance() between the source and the work.", v.Size.Needed)
+	case sizing.MaxParallelism:
+		return fmt.Sprintf("Set pipeline.max-parallelism to %d or more. Keyed state cannot be restored across that change, so rewrite it with the State Processor API.", v.Size.Needed)
+	case sizing.NonParallel:
+		return "Aggregate by key first, so that fewer records reach it."
+	case sizing.Limits:
+		return fmt.Sprintf("Raise spec.limits to allow a parallelism of %d.", v.Size.Needed)
+	case sizing.Store:
+		return "Raise the store's capacity or quota, write in batches, or cache lookups."
+	case sizing.Skew:
+		return "Spread the hot key or partition, or replace the slow node."
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package flink
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// settings are the facts that do not change while an attempt runs.
+type settings struct {
+	version     string
+	elastic     bool
+	adaptive    bool
+	overrides   string
+	checkpoints checkpointConfig
+}
+
+// readSettings keeps nothing else of the configuration, in which Flink masks only some passwords.
+func (c *Client) readSettings(ctx context.Context, jobPath string) (settings, error) {
+	var about struct {
+		Version string `json:"flink-version"`
+	}
+	if err := c.get(ctx, "/config", &about); err != nil {
+		return settings{}, err
+	}
+	var entries []struct{ Key, Value string }
+	if err := c.get(ctx, "/jobmanager/config", &entries); err != nil {
+		return settings{}, err
+	}
+	config := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		config[entry.Key] = entry.Value
+	}
+	target := config["execution.target"]
+	checkpoints, err := c.readCheckpointConfig(ctx, jobPath)
+	return settings{
+		version: about.Version,
+		elastic: config["kubernetes.internal.jobmanager.entrypoint.class"] != "" || config["yarn.application.id"] != "" ||
+			strings.HasPrefix(target, "kubernetes-") || strings.HasPrefix(target, "yarn-"),
+		adaptive:    strings.EqualFold(config["jobmanager.scheduler"], "adaptive"),
+		overrides:   config[job.OverridesKey],
+		checkpoints: checkpoints,
+	}, err
+}
+
+type taskManagerDetails struct {
+	ID        string `json:"id"`
+	Slots     int    `json:"slotsNumber"`
+	FreeSlots int    `json:"freeSlots"`
+	// totalResource.cpuCores is only the number of slots, unless somebody set it.
+	Hardware struct {
+		Cores float64 `json:"cpuCores"`
+	} `json:"hardware"`
+	Memory struct {
+		Process  float64 `json:"totalProcessMemory"`
+		TaskHeap float64 `json:"taskHeap"`
+	} `json:"memoryConfiguration"`
+}
+
+func (c *Client) readCluster(ctx context.Context, vertices []job.Vertex, cluster *job.Cluster) error {
+	var listed struct {
+		TaskManagers []taskManagerDetails `json:"taskmanagers"`
+	}
+	if err := c.get(ctx, "/taskmanagers", &listed); err != nil {
+		return err
+	}
+	hosting := map[string]bool{}
+	for i := range vertices {
+		for j := range vertices[i].Subtasks {
+			hosting[vertices[i].Subtasks[j].TaskManager] = true
+		}
+	}
+	cluster.Known = true
+	for _, details := range listed.TaskManagers {
+		cluster.FreeSlots += details.FreeSlots
+		if hosting[details.ID] {
+			cluster.TaskManagers = append(cluster.TaskManagers, job.TaskManager{
+				ID: details.ID, Slots: details.Slots, Cores: details.Hardware.Cores,
+				MemoryBytes: details.Memory.Process, HeapBytes: details.Memory.TaskHeap,
+			})
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(parallelRequests)
+	for i := range cluster.TaskManagers {
+		group.Go(func() error { return c.readJVM(ctx, &cluster.TaskManagers[i]) })
+	}
+	return group.Wait()
+}
+
+// pausingCollectors leaves out the collectors that run beside the job, whose time is not lost to it.
+var pausingCollectors = []string{
+	"G1_Young_Generation", "G1_Old_Generation", "PS_Scavenge", "PS_MarkSweep", "Copy", "MarkSweepCompact",
+	"ParNew", "ZGC_Pauses", "ZGC_Major_Pauses", "ZGC_Minor_Pauses", "Shenandoah_Pauses",
+}
+
+func (c *Client) readJVM(ctx context.Context, manager *job.TaskManager) error {
+	// CPU.Load swings between 0 and 1 under a steady load, so the counter is used.
+	const cpu, heapUsed, heapMax = "Status.JVM.CPU.Time", "Status.JVM.Memory.Heap.Used", "Status.JVM.Memory.Heap.Max"
+	var pauses []string
+	for _, collector := range pausingCollectors {
+		pauses = append(pauses, "Status.JVM.GarbageCollector."+collector+".Time")
+	}
+	found, err := c.metrics(ctx, taskManagerPath(manager.ID)+"/metrics", append([]string{cpu, heapUsed, heapMax}, pauses...))
+	manager.CPUSeconds = found[cpu].Value.count().Per(1e9)
+	manager.HeapUsed = found[heapUsed].Value.count().Per(found[heapMax].Value.Value)
+	for _, name := range pauses {
+		manager.PauseSeconds = manager.PauseSeconds.Add(found[name].Value.seconds())
+	}
+	return err
+}
+
+func taskManagerPath(id string) string { return "/taskmanagers/" + url.PathEscape(id) }
+
+type requirement struct {
+	Parallelism struct {
+		Lower int `json:"lowerBound"`
+		Upper int `json:"upperBound"`
+	} `json:"parallelism"`
+}
+
+func (c *Client) readRequested(ctx context.Context, jobPath string, vertices []job.Vertex) error {
+	var requirements map[string]requirement
+	err := c.get(ctx, jobPath+"/resource-requirements", &requirements)
+	for i := range vertices {
+		vertices[i].Requested = requirements[vertices[i].ID].Parallelism.Upper
+	}
+	return err
+}

@@ -1,0 +1,167 @@
+package flink
+
+import (
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+const (
+	// MaxVertices bounds what status and learned state must hold.
+	MaxVertices = 500
+	maxSubtasks = 200_000
+	// flinkMaxParallelism is Flink's own upper bound.
+	flinkMaxParallelism = 1 << 15
+)
+
+type jobDetails struct {
+	Name       string           `json:"name"`
+	State      job.State        `json:"state"`
+	Now        int64            `json:"now"`
+	Timestamps map[string]int64 `json:"timestamps"`
+	Vertices   []vertexSummary  `json:"vertices"`
+	Plan       struct {
+		Nodes []planNode `json:"nodes"`
+	} `json:"plan"`
+}
+
+type vertexSummary struct {
+	ID             string         `json:"id"`
+	Name           string         `json:"name"`
+	SlotGroup      string         `json:"slotSharingGroupId"`
+	Parallelism    int            `json:"parallelism"`
+	MaxParallelism int            `json:"maxParallelism"`
+	Started        int64          `json:"start-time"`
+	Tasks          map[string]int `json:"tasks"`
+}
+
+type planNode struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	Inputs      []struct {
+		ID       string       `json:"id"`
+		Shipping job.Shipping `json:"ship_strategy"`
+	} `json:"inputs"`
+}
+
+// attempt also changes when only one region fails over, which leaves the job's own timestamps alone.
+func (d *jobDetails) attempt() int64 {
+	latest := d.Timestamps[string(job.Running)]
+	for _, vertex := range d.Vertices {
+		latest = max(latest, vertex.Started)
+	}
+	return latest
+}
+
+func (d *jobDetails) tasksRunning() bool {
+	for _, vertex := range d.Vertices {
+		if vertex.Tasks["RUNNING"]+vertex.Tasks["FINISHED"] != vertex.Parallelism {
+			return false
+		}
+	}
+	return d.State == job.Running && len(d.Plan.Nodes) > 0
+}
+
+// awaitingSlots covers the adaptive scheduler, which stays in CREATED, and the default one, which runs
+// with its tasks SCHEDULED.
+func (d *jobDetails) awaitingSlots() bool {
+	for _, vertex := range d.Vertices {
+		if d.State == job.Running && vertex.Tasks["SCHEDULED"] > 0 {
+			return true
+		}
+	}
+	return d.State == "CREATED"
+}
+
+// graph builds the vertices without their counters. Flink lists them in topological order.
+func (c *Client) graph(details *jobDetails) ([]job.Vertex, error) {
+	if len(details.Vertices) > MaxVertices {
+		return nil, fault.New(fault.JobTooLarge, "the job has %d vertices, and at most %d are supported", len(details.Vertices), MaxVertices)
+	}
+	nodes := make(map[string]planNode, len(details.Plan.Nodes))
+	for _, node := range details.Plan.Nodes {
+		nodes[node.ID] = node
+	}
+	position := make(map[string]int, len(details.Vertices))
+	vertices := make([]job.Vertex, len(details.Vertices))
+	subtasks := 0
+	for i, summary := range details.Vertices {
+		_, repeated := position[summary.ID]
+		if repeated || !idPattern.MatchString(summary.ID) || summary.Parallelism > flinkMaxParallelism {
+			return nil, c.notFlink()
+		}
+		vertices[i] = newVertex(summary)
+		for _, input := range nodes[summary.ID].Inputs {
+			from, earlier := position[input.ID]
+			if !earlier {
+				return nil, c.notFlink()
+			}
+			vertices[i].Inputs = append(vertices[i].Inputs, job.Input{From: from, Shipping: input.Shipping})
+		}
+		readDescription(&vertices[i], summary.Name+"\n"+html.UnescapeString(nodes[summary.ID].Description))
+		position[summary.ID] = i
+		subtasks += vertices[i].Parallelism
+	}
+	if subtasks > maxSubtasks {
+		return nil, fault.New(fault.JobTooLarge, "the job has %d subtasks, and at most %d are supported", subtasks, maxSubtasks)
+	}
+	return vertices, nil
+}
+
+func newVertex(summary vertexSummary) job.Vertex {
+	vertex := job.Vertex{
+		ID:             summary.ID,
+		Name:           redact.Text(summary.Name),
+		SlotGroup:      summary.SlotGroup,
+		Parallelism:    max(summary.Parallelism, 1),
+		MaxParallelism: summary.MaxParallelism,
+		Finished:       summary.Tasks["FINISHED"] == summary.Parallelism,
+	}
+	if vertex.MaxParallelism < vertex.Parallelism || vertex.MaxParallelism > flinkMaxParallelism {
+		vertex.MaxParallelism = flinkMaxParallelism
+	}
+	return vertex
+}
+
+var (
+	callsStore = regexp.MustCompile(`Sink: |: Writer|:Sink\(|LookupJoin`)
+	// callsAsync finds asynchronous operators that kept their default name; catalog.go finds the others.
+	callsAsync = regexp.MustCompile(`async wait operator|async=\[(true|ORDERED|UNORDERED)|AsyncCalc`)
+	// bufferingSink finds connectors that send from a background thread and have no metric that says so.
+	bufferingSink = regexp.MustCompile(`(?i)(Sink: [^\n<]*(` + bufferingStores + `)|(` + bufferingStores + `)[^\n<>]*: Writer)`)
+	changeLog     = regexp.MustCompile(`(?i)(^|[^a-z])(cdc|binlog|debezium)([^a-z]|$)|mysql ?source|server-id`)
+
+	sqlWindow        = regexp.MustCompile(`(?:TUMBLE\([^)]*?size|HOP\([^)]*?slide|CUMULATE\([^)]*?step)=\[(\d+) (ms|s|min|h|d)\]`)
+	dataStreamWindow = regexp.MustCompile(`(?:(?:Tumbling|Sliding)\w*TimeWindows|(?:Tumbling|Sliding)GroupWindow)\((?:[^()]*, )?(\d+)\)`)
+	windowUnits      = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "min": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+)
+
+const bufferingStores = `kafka|pulsar|kinesis|elastic|opensearch|starrocks|doris|cassandra|hbase|clickhouse|pubsub|rabbit`
+
+// readDescription finds what the plan's text tells about the operators in a chain.
+func readDescription(vertex *job.Vertex, text string) {
+	async := callsAsync.MatchString(text)
+	vertex.CallsStore = async || callsStore.MatchString(text)
+	vertex.Buffered = async || vertex.CallsStore && bufferingSink.MatchString(text)
+	if vertex.IsSource() {
+		sourceOperator, _, _ := strings.Cut(vertex.Name, " -> ")
+		vertex.Source.SingleReader = changeLog.MatchString(sourceOperator)
+	}
+	if match := sqlWindow.FindStringSubmatch(text); match != nil {
+		vertex.Period = period(match[1], windowUnits[match[2]])
+	} else if match := dataStreamWindow.FindStringSubmatch(text); match != nil {
+		vertex.Period = period(match[1], time.Millisecond)
+	}
+}
+
+func period(digits string, unit time.Duration) time.Duration {
+	const year = 365 * 24 * time.Hour
+	count, _ := strconv.ParseInt(digits, 10, 64) // too many digits give the largest int64
+	return time.Duration(min(count, int64(year/unit))) * unit
+}

@@ -1,0 +1,105 @@
+package flink
+
+import (
+	"context"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+// localTime turns a timestamp of the JobManager into one on the observer's clock.
+type localTime func(epochMillis int64) time.Time
+
+type checkpointConfig struct {
+	Interval int64  `json:"interval"`
+	Timeout  int64  `json:"timeout"`
+	Backend  string `json:"state_backend"`
+}
+
+// readCheckpointConfig is zero for a job without checkpoints.
+func (c *Client) readCheckpointConfig(ctx context.Context, jobPath string) (checkpointConfig, error) {
+	var config checkpointConfig
+	err := c.get(ctx, jobPath+"/checkpoints/config", &config)
+	// With checkpoints off, Flink answers 404 or gives the largest long as the interval.
+	if isNotFound(err) || config.Interval > (365*24*time.Hour).Milliseconds() {
+		return checkpointConfig{}, nil
+	}
+	return config, err
+}
+
+type checkpointDetails struct {
+	ID        int64   `json:"id"`
+	Status    string  `json:"status"`
+	Savepoint bool    `json:"is_savepoint"`
+	Triggered int64   `json:"trigger_timestamp"`
+	Restored  int64   `json:"restore_timestamp"`
+	Duration  int64   `json:"end_to_end_duration"`
+	Bytes     float64 `json:"state_size"`
+	Failure   string  `json:"failure_message"`
+}
+
+func (c *Client) readCheckpoints(ctx context.Context, jobPath string, config checkpointConfig, local localTime) (job.Checkpoints, error) {
+	if config.Interval <= 0 {
+		return job.Checkpoints{Known: true}, nil
+	}
+	var statistics struct {
+		Latest struct {
+			Completed *checkpointDetails `json:"completed"`
+			Restored  *checkpointDetails `json:"restored"`
+		} `json:"latest"`
+		History []checkpointDetails `json:"history"`
+	}
+	if err := c.get(ctx, jobPath+"/checkpoints", &statistics); err != nil {
+		return job.Checkpoints{}, err
+	}
+	checkpoints := job.Checkpoints{
+		Known: true, Enabled: true,
+		Interval: time.Duration(config.Interval) * time.Millisecond,
+		Timeout:  time.Duration(config.Timeout) * time.Millisecond,
+		OnHeap:   config.Backend == "HashMapStateBackend",
+	}
+	if completed := statistics.Latest.Completed; completed != nil {
+		checkpoints.LastAt = local(completed.Triggered)
+		checkpoints.LastDuration = time.Duration(completed.Duration) * time.Millisecond
+		checkpoints.LastBytes = completed.Bytes
+	} else if restored := statistics.Latest.Restored; restored != nil {
+		checkpoints.LastAt = local(restored.Restored)
+	}
+	for _, checkpoint := range statistics.History { // newest first
+		if checkpoint.Savepoint || checkpoint.Status == "IN_PROGRESS" {
+			continue
+		}
+		if checkpoint.Status != "FAILED" {
+			break
+		}
+		if checkpoints.FailedInARow++; checkpoints.FailedInARow == 1 {
+			checkpoints.FailureCause = redact.Text(checkpoint.Failure)
+		}
+	}
+	return checkpoints, nil
+}
+
+func (c *Client) readFailures(ctx context.Context, jobPath string, local localTime) ([]job.Failure, error) {
+	var exceptions struct {
+		History struct {
+			Entries []struct {
+				Trace string `json:"stacktrace"`
+				At    int64  `json:"timestamp"`
+				Task  string `json:"taskName"`
+			} `json:"entries"`
+		} `json:"exceptionHistory"`
+	}
+	if err := c.get(ctx, jobPath+"/exceptions?maxExceptions=3", &exceptions); err != nil {
+		return nil, err
+	}
+	var failures []job.Failure
+	for i, entry := range exceptions.History.Entries {
+		failure := job.Failure{At: local(entry.At)}
+		if i == 0 {
+			failure.Task, failure.Trace = redact.Text(entry.Task), redact.Text(entry.Trace)
+		}
+		failures = append(failures, failure)
+	}
+	return failures, nil
+}

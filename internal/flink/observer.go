@@ -1,0 +1,199 @@
+package flink
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+const (
+	// FetchInterval is how long Flink caches metrics by default. Sampling faster gives repeats.
+	FetchInterval = 10 * time.Second
+	// fetchTime is what Flink needs to refresh its cache, which it starts doing only when asked.
+	fetchTime = 500 * time.Millisecond
+	// catalogLife is how soon new partitions are noticed.
+	catalogLife = 5 * time.Minute
+	// Connectors register metrics with their first records, and Flink's meters take a minute to fill.
+	warmUp = 75 * time.Second
+)
+
+// Clock is the time as an Observer needs it.
+type Clock interface {
+	Now() time.Time
+	Sleep(time.Duration)
+}
+
+// Observer samples one job, and remembers between samples what seldom changes.
+type Observer struct {
+	client *Client
+	clock  Clock
+
+	jobID      string
+	attempt    int64
+	settings   settings
+	failures   []job.Failure
+	catalogs   []catalog
+	catalogsAt time.Time
+	// previous is kept for Flink 1.15 alone.
+	previous []job.Vertex
+}
+
+// NewObserver returns an observer that knows nothing yet.
+func NewObserver(client *Client, clock Clock) *Observer {
+	return &Observer{client: client, clock: clock}
+}
+
+// Sample reads the job with the given name or id, or the cluster's only one. It also looks at what the
+// threads of the vertices in inspect are doing.
+func (o *Observer) Sample(ctx context.Context, wanted string, inspect []string) (*job.Sample, error) {
+	jobs, err := o.client.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := Choose(jobs, wanted)
+	if err != nil {
+		return nil, err
+	}
+	jobPath := "/jobs/" + listed.ID
+	details := &jobDetails{}
+	if err := o.client.get(ctx, jobPath, details); err != nil {
+		return nil, err
+	}
+	now := o.clock.Now()
+	local := func(epochMillis int64) time.Time {
+		return now.Add(time.Duration(epochMillis-details.Now) * time.Millisecond)
+	}
+	sample := &job.Sample{
+		At: now, ID: listed.ID, Name: redact.Text(details.Name), State: details.State,
+		Attempt: details.attempt(), Since: local(max(details.attempt(), details.Timestamps[string(details.State)])),
+		TasksRunning: details.tasksRunning(), AwaitingSlots: details.awaitingSlots(),
+	}
+	if sample.State == "" {
+		return nil, o.client.notFlink()
+	}
+	if sample.Vertices, err = o.client.graph(details); err != nil {
+		return nil, err
+	}
+	if err := o.readAttempt(ctx, jobPath, sample, local); err != nil {
+		return nil, err
+	}
+	if sample.TasksRunning {
+		o.clock.Sleep(fetchTime)
+		if err := o.readVertices(ctx, jobPath, sample); err != nil {
+			return nil, err
+		}
+	}
+	if err := o.readSurroundings(ctx, jobPath, sample, local); err != nil {
+		return nil, err
+	}
+	o.client.inspect(ctx, sample.Vertices, details.Vertices, inspect)
+	return sample, nil
+}
+
+// readAttempt reads what changes only when the job restarts.
+func (o *Observer) readAttempt(ctx context.Context, jobPath string, sample *job.Sample, local localTime) error {
+	if o.jobID != sample.ID || o.attempt != sample.Attempt || !sample.TasksRunning {
+		fresh := Observer{client: o.client, clock: o.clock, jobID: sample.ID}
+		var err error
+		if fresh.settings, err = o.client.readSettings(ctx, jobPath); err != nil && (sample.TasksRunning || !refused(err)) {
+			return err
+		}
+		if fresh.failures, err = o.client.readFailures(ctx, jobPath, local); err != nil && (sample.TasksRunning || !refused(err)) {
+			return err
+		}
+		if sample.TasksRunning {
+			fresh.attempt = sample.Attempt
+		}
+		*o = fresh
+	}
+	sample.FlinkVersion, sample.Overrides, sample.Failures = o.settings.version, o.settings.overrides, o.failures
+	sample.Cluster.Elastic, sample.Cluster.Adaptive = o.settings.elastic, o.settings.adaptive
+	return nil
+}
+
+func (o *Observer) readVertices(ctx context.Context, jobPath string, sample *job.Sample) error {
+	stale := sample.At.Sub(o.catalogsAt) > catalogLife || o.catalogsAt.Sub(sample.Since) < warmUp
+	catalogs := o.catalogs
+	if stale = stale || len(catalogs) != len(sample.Vertices); stale {
+		catalogs = make([]catalog, len(sample.Vertices))
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelRequests)
+	for i := range sample.Vertices {
+		if !sample.Vertices[i].Finished {
+			group.Go(func() error { return o.readVertex(groupCtx, jobPath, sample, i, &catalogs[i], stale) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	o.catalogs = catalogs
+	if stale && !slices.ContainsFunc(sample.Vertices, notFetchedYet) {
+		o.catalogsAt = sample.At
+	}
+	if o.lacksTimeCounters() {
+		o.previous = sample.Vertices
+	}
+	return nil
+}
+
+func notFetchedYet(vertex job.Vertex) bool {
+	return slices.ContainsFunc(vertex.Subtasks, func(subtask job.Subtask) bool { return !subtask.RecordsOut.Known })
+}
+
+func (o *Observer) readVertex(ctx context.Context, jobPath string, sample *job.Sample, index int, names *catalog, refresh bool) error {
+	vertex := &sample.Vertices[index]
+	path := jobPath + "/vertices/" + vertex.ID
+	err := o.client.readSubtasks(ctx, path, vertex)
+	if err == nil && o.lacksTimeCounters() {
+		var before []job.Subtask
+		if index < len(o.previous) {
+			before = o.previous[index].Subtasks
+		}
+		err = o.client.integrateGauges(ctx, path, vertex, before, sample.At.Sub(sample.Since))
+	}
+	if err == nil && refresh {
+		*names, err = o.client.readCatalog(ctx, path, vertex)
+	}
+	if err == nil && vertex.IsSource() {
+		err = o.client.readSource(ctx, path, vertex, *names)
+	}
+	if err != nil {
+		return err
+	}
+	if names.async {
+		vertex.CallsStore, vertex.Buffered = true, true
+	}
+	return o.client.readSink(ctx, path, vertex, *names)
+}
+
+func (o *Observer) lacksTimeCounters() bool { return strings.HasPrefix(o.settings.version, "1.15.") }
+
+// readSurroundings leaves unknown what Flink refuses to tell: a TaskManager that has just gone must not
+// hide the job.
+func (o *Observer) readSurroundings(ctx context.Context, jobPath string, sample *job.Sample, local localTime) error {
+	if sample.State.Stopped() {
+		return nil
+	}
+	err := o.client.readCluster(ctx, sample.Vertices, &sample.Cluster)
+	if err == nil || refused(err) {
+		sample.Checkpoints, err = o.client.readCheckpoints(ctx, jobPath, o.settings.checkpoints, local)
+	}
+	if (err == nil || refused(err)) && o.settings.adaptive && !o.lacksTimeCounters() {
+		err = o.client.readRequested(ctx, jobPath, sample.Vertices)
+	}
+	if refused(err) {
+		return nil
+	}
+	return err
+}
+
+// refused is true when Flink answered, but with an error.
+func refused(err error) bool { return fault.ReasonOf(err) == fault.FlinkError }

@@ -1,0 +1,98 @@
+// Package job holds plain data: a Flink job's graph, and one sample of its counters.
+package job
+
+import "time"
+
+// State is Flink's name for where a job is in its life.
+type State string
+
+// The states that are told apart. Any other means that the job is on its way to Running.
+const (
+	Running    State = "RUNNING"
+	Restarting State = "RESTARTING"
+	Failing    State = "FAILING"
+	Failed     State = "FAILED"
+	Cancelling State = "CANCELLING"
+	Canceled   State = "CANCELED"
+	Finished   State = "FINISHED"
+	Suspended  State = "SUSPENDED"
+)
+
+// Stopped reports whether somebody ended the job, or it ran out of input.
+func (s State) Stopped() bool {
+	return s == Cancelling || s == Canceled || s == Finished || s == Suspended
+}
+
+// Sample is everything read about a job at one moment. Its times are on the observer's clock.
+type Sample struct {
+	At           time.Time
+	ID           string
+	Name         string
+	State        State
+	FlinkVersion string
+	// Attempt changes with every restart and rescale. Counters compare only within one attempt.
+	Attempt int64
+	// Since is when the job entered State.
+	Since time.Time
+	// TasksRunning is false while tasks deploy or restore, which Flink also calls RUNNING.
+	TasksRunning bool
+	// AwaitingSlots is true while the job cannot start for lack of slots.
+	AwaitingSlots bool
+	// Vertices are in topological order.
+	Vertices    []Vertex
+	Cluster     Cluster
+	Checkpoints Checkpoints
+	// Failures are the most recent ones, newest first.
+	Failures []Failure
+	// Overrides is the value of OverridesKey that the cluster was started with.
+	Overrides string
+}
+
+// Failure is one entry of the job's exception history.
+type Failure struct {
+	At    time.Time
+	Task  string
+	Trace string
+}
+
+// Checkpoints says how well the job's state is protected.
+type Checkpoints struct {
+	// Known is false when Flink would not say.
+	Known    bool
+	Enabled  bool
+	Interval time.Duration
+	Timeout  time.Duration
+	OnHeap   bool
+	// LastAt is when the newest completed or restored checkpoint was taken; zero when there is none.
+	LastAt       time.Time
+	LastDuration time.Duration
+	LastBytes    float64
+	// FailedInARow counts the failures since the last success, and FailureCause is the newest one's.
+	FailedInARow int
+	FailureCause string
+}
+
+// Cluster is where the job runs.
+type Cluster struct {
+	// Known is false when Flink would not list its TaskManagers.
+	Known bool
+	// Elastic clusters start TaskManagers when a job asks for slots.
+	Elastic bool
+	// Adaptive is true under the scheduler that rescales in place.
+	Adaptive  bool
+	FreeSlots int
+	// TaskManagers are those that run a part of the job.
+	TaskManagers []TaskManager
+}
+
+// TaskManager is one worker process. The two times are counters since it started.
+type TaskManager struct {
+	ID           string
+	Slots        int
+	Cores        float64
+	MemoryBytes  float64
+	HeapBytes    float64
+	HeapUsed     Number
+	CPUSeconds   Number
+	PauseSeconds Number
+}

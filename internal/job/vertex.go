@@ -1,0 +1,140 @@
+package job
+
+import "time"
+
+// Shipping is how an edge spreads records over the subtasks that read it.
+type Shipping string
+
+// The ways of shipping that change sizing. Any other spreads records evenly.
+const (
+	Hash      Shipping = "HASH"
+	Forward   Shipping = "FORWARD"
+	Broadcast Shipping = "BROADCAST"
+	Global    Shipping = "GLOBAL"
+)
+
+// Input is an edge into a vertex.
+type Input struct {
+	// From is an index into Sample.Vertices, always below the vertex's own.
+	From     int
+	Shipping Shipping
+}
+
+// Activity is what a busy vertex's threads were caught doing.
+type Activity string
+
+// Activities, as thread dumps show them. The empty one means that nobody looked.
+const (
+	Computing Activity = "Computing"
+	// Waiting is for a socket, a lock, a future, or anything inside a sink or a lookup.
+	Waiting Activity = "Waiting"
+	// Sleeping is a pause in the job's own code.
+	Sleeping Activity = "Sleeping"
+	// Unseen means that the dumps were refused or did not catch the vertex at work.
+	Unseen Activity = "Unseen"
+)
+
+// Vertex is a chain of operators that Flink scales as one.
+type Vertex struct {
+	ID             string
+	Name           string
+	Parallelism    int
+	MaxParallelism int
+	// Requested is the parallelism asked of the adaptive scheduler; 0 when unknown.
+	Requested int
+	SlotGroup string
+	Inputs    []Input
+	Finished  bool
+	// CallsStore is true for a chain with a sink, a lookup join or asynchronous I/O.
+	CallsStore bool
+	// Buffered is true when it hands records to a background client, so that it looks idle until it is full.
+	Buffered bool
+	// Period is how often its window fires; 0 without one.
+	Period   time.Duration
+	Activity Activity
+	Subtasks []Subtask
+	Source   Source
+	Sink     Sink
+}
+
+// IsSource reports whether the vertex reads from outside the job.
+func (v *Vertex) IsSource() bool { return len(v.Inputs) == 0 }
+
+// Receives reports whether any input ships records in the given way.
+func (v *Vertex) Receives(shipping Shipping) bool {
+	for _, input := range v.Inputs {
+		if input.Shipping == shipping {
+			return true
+		}
+	}
+	return false
+}
+
+// Subtask holds counters since the attempt began.
+type Subtask struct {
+	TaskManager string
+	// Clock is the seconds that the subtask had run when Flink read these counters, which it caches.
+	Clock Number
+	// Busy and BackPressured are seconds. Busy is not monotonic: a wait counts as busy until it ends.
+	Busy          Number
+	BackPressured Number
+	RecordsIn     Number
+	RecordsOut    Number
+	BytesIn       Number
+	BytesOut      Number
+}
+
+// Source is what a source vertex says about its input.
+type Source struct {
+	// Partitions is 0 when the connector does not show them.
+	Partitions int
+	// SingleReader is true for a change log, which one subtask reads whatever the parallelism.
+	SingleReader bool
+	// Readers has an entry for each subtask.
+	Readers []Reader
+}
+
+// Reader is one source subtask's place in its input.
+type Reader struct {
+	Clock Number
+	// Emitted counts the records handed to the job.
+	Emitted Number
+	// Pending is the backlog that the reader knew of at its last fetch.
+	Pending Number
+	// EventLag is the age in seconds of the last record emitted.
+	EventLag Number
+	// Fetches counts a Kafka client's requests, and Fetched the records in those that it has used up.
+	Fetches Number
+	Fetched Number
+}
+
+// Sink is what a sink vertex says about the store behind it.
+type Sink struct {
+	SendSeconds     Number
+	ThrottleSeconds Number
+	Errors          Number
+}
+
+// Slots counts the slots that the vertices need at the given parallelism: each slot-sharing group takes
+// as many as its widest vertex.
+func Slots(vertices []Vertex, parallelism []int) int {
+	widest := map[string]int{}
+	slots := 0
+	for i := range vertices {
+		group := vertices[i].SlotGroup
+		if !vertices[i].Finished && parallelism[i] > widest[group] {
+			slots += parallelism[i] - widest[group]
+			widest[group] = parallelism[i]
+		}
+	}
+	return slots
+}
+
+// Parallelism lists what each vertex runs at.
+func Parallelism(vertices []Vertex) []int {
+	parallelism := make([]int, len(vertices))
+	for i := range vertices {
+		parallelism[i] = vertices[i].Parallelism
+	}
+	return parallelism
+}

@@ -1,0 +1,91 @@
+// Package phrase writes numbers and names the way a person would say them.
+package phrase
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Number keeps three significant digits, since no measurement here is better, and groups thousands.
+func Number(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
+	if math.Abs(rounded) < 1000 {
+		return strconv.FormatFloat(math.Round(rounded*100)/100, 'f', -1, 64)
+	}
+	digits := strconv.FormatFloat(rounded, 'f', 0, 64)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Percent writes a share of 1.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", share*100) }
+
+// Duration keeps the two largest units: 45s, 2m10s, 26h, 3h5m.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second && d > 0:
+		return d.Round(100 * time.Microsecond).String()
+	case d < time.Hour:
+		d = d.Round(time.Second)
+	default:
+		d = d.Round(time.Minute)
+	}
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+// Seconds is Duration for a measured number of seconds.
+func Seconds(seconds float64) string {
+	const century = 100 * 365 * 24 * 3600
+	return Duration(time.Duration(min(seconds, century) * float64(time.Second)))
+}
+
+// Count writes "1 slot" or "3 slots".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// List joins at most three items and counts the rest.
+func List(items []string) string {
+	const most = 3
+	switch {
+	case len(items) <= 1:
+		return strings.Join(items, "")
+	case len(items) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Clip cuts text to at most limit characters, and drops what could steer a terminal.
+func Clip(text string, limit int) string {
+	runes := make([]rune, 0, min(len(text), limit))
+	for _, r := range text {
+		if unicode.IsControl(r) && r != '\n' {
+			r = ' '
+		}
+		if len(runes) == limit {
+			return string(runes[:limit-1]) + "…"
+		}
+		runes = append(runes, r)
+	}
+	return string(runes)
+}
+
+// Name shortens a vertex or job name to fit in a sentence.
+func Name(name string) string { return Clip(strings.Join(strings.Fields(name), " "), 60) }

@@ -1,0 +1,26 @@
+// Package redact removes passwords from text that comes from outside.
+package redact
+
+import "regexp"
+
+const secretKey = `(?:password|passwd|pwd|secret|token|credential|api[-_.]?key|access[-_.]?key|jaas\.config)[\w.-]*`
+
+var rules = []struct {
+	pattern     *regexp.Regexp
+	replacement string
+}{
+	// Greedy up to the last @, since people leave one unescaped in a password.
+	{regexp.MustCompile(`(://[^/\s:@]*:)[^\s]*@`), "${1}***@"},
+	{regexp.MustCompile(`(?i)(jdbc:oracle:\w+:[^/\s]+/)\S*@`), "${1}***@"},
+	{regexp.MustCompile(`(?i)\b(bearer|basic) [\w.~+/=-]{12,}`), "$1 ***"},
+	{regexp.MustCompile(`(?i)(` + secretKey + `['"]?\s*[=:]\s*)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s&;]+)`), "${1}***"},
+	{regexp.MustCompile(`(?i)(--[\w.-]*` + secretKey + `\s+)\S+`), "${1}***"},
+}
+
+// Text replaces the passwords in URLs, options and headers with ***.
+func Text(text string) string {
+	for _, rule := range rules {
+		text = rule.pattern.ReplaceAllString(text, rule.replacement)
+	}
+	return text
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/finding"
+)
+
+// Material reports whether after says something that before did not, beyond figures that always move.
+func Material(before, after *v1alpha1.Status) bool {
+	was, is := lagSeconds(before), lagSeconds(after)
+	const noticeableSeconds = 30
+	return gist(before) != gist(after) || max(was, is) > 2*min(was, is)+noticeableSeconds
+}
+
+func lagSeconds(status *v1alpha1.Status) int64 {
+	if status.Lag == nil || status.Lag.Seconds == nil {
+		return 0
+	}
+	return *status.Lag.Seconds
+}
+
+func gist(status *v1alpha1.Status) string {
+	var text strings.Builder
+	fmt.Fprintln(&text, status.ObservedGeneration, status.Verdict, status.Patch, sizes(status))
+	if status.Job != nil {
+		fmt.Fprintln(&text, status.Job.ID, status.Job.State)
+	}
+	if status.Recommendation != nil {
+		fmt.Fprintln(&text, status.Recommendation.Confidence)
+	}
+	for _, f := range status.Findings {
+		fmt.Fprintln(&text, f.Reason, f.Severity, f.Subject)
+	}
+	for _, condition := range status.Conditions {
+		fmt.Fprintln(&text, condition.Type, condition.Status, condition.Reason)
+	}
+	return text.String()
+}
+
+func sizes(status *v1alpha1.Status) string {
+	var text strings.Builder
+	if status.Recommendation != nil {
+		for _, vertex := range status.Recommendation.Vertices {
+			fmt.Fprint(&text, vertex.ID, " ", vertex.Current, " ", vertex.Recommended, ",")
+		}
+	}
+	return text.String()
+}
+
+// Event is something to record on the advisor.
+type Event struct{ Type, Reason, Note string }
+
+// Events lists what is new in after.
+func Events(before, after *v1alpha1.Status) []Event {
+	var events []Event
+	observed, wasObserved := meta.FindStatusCondition(after.Conditions, v1alpha1.ConditionObserved), meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionObserved)
+	switch {
+	case meta.IsStatusConditionFalse(after.Conditions, v1alpha1.ConditionObserved):
+		if wasObserved == nil || wasObserved.Reason != observed.Reason {
+			events = append(events, Event{corev1.EventTypeWarning, observed.Reason, observed.Message})
+		}
+	case before.Verdict != after.Verdict || sizes(before) != sizes(after):
+		calm := []verdict.Verdict{verdict.Learning, verdict.NotRunning, verdict.RightSized, verdict.OverProvisioned, verdict.CatchingUp}
+		events = append(events, Event{eventType(slices.Contains(calm, verdict.Verdict(after.Verdict))), after.Verdict, string(after.Summary)})
+	}
+	for _, f := range after.Findings {
+		if !slices.ContainsFunc(before.Findings, func(old v1alpha1.Finding) bool { return old.Reason == f.Reason && old.Subject == f.Subject }) {
+			events = append(events, Event{eventType(f.Severity == string(finding.Info)), string(f.Reason), string(f.Message)})
+		}
+	}
+	for i := range events {
+		// The API counts a note's bytes, not its characters.
+		events[i].Note = strings.ToValidUTF8(events[i].Note[:min(len(events[i].Note), v1alpha1.MaxText)], "")
+	}
+	return events
+}
+
+func eventType(calm bool) string {
+	if calm {
+		return corev1.EventTypeNormal
+	}
+	return corev1.EventTypeWarning
+}

@@ -1,0 +1,127 @@
+// Package report turns advice into status, conditions and events, and status into text for a terminal.
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/finding"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+	"github.com/streamadvisor/streamadvisor/internal/target"
+)
+
+// adviceLife is how long advice stands in for itself while it is measured again.
+const adviceLife = 10 * time.Minute
+
+// Round is one attempt to observe and advise.
+type Round struct {
+	At         time.Time
+	Generation int64
+	// Target is nil without one, or when it could not be read.
+	Target *target.Target
+	// Err is set when there is no sample, and so no advice.
+	Err    error
+	Sample *job.Sample
+	Advice advisor.Advice
+}
+
+// Status is the status that follows previous, which it does not change.
+func Status(previous *v1alpha1.Status, round *Round) v1alpha1.Status {
+	status := *previous.DeepCopy()
+	status.ObservedGeneration = round.Generation
+	conditions := conditionWriter{&status, round}
+	conditions.ready()
+	switch {
+	case round.Err != nil:
+		status.Verdict, status.Summary = string(verdict.Unknown), text(round.Err.Error())
+		conditions.unmeasured(string(cmp.Or(fault.ReasonOf(round.Err), fault.Unreachable)))
+	case stillHolds(previous, round):
+	default:
+		advice := &round.Advice
+		status.ObservedAt = &metav1.Time{Time: round.Sample.At.Truncate(time.Second)}
+		status.Job = jobOf(round.Sample)
+		status.Verdict, status.Summary = string(advice.Verdict), text(advice.Summary)
+		status.Lag, status.Recommendation = lagOf(advice.Recommendation), recommendationOf(advice.Recommendation)
+		status.Findings = findingsOf(advice.Findings)
+		conditions.advice()
+	}
+	status.Patch = patchOf(status.Patch, round)
+	return status
+}
+
+// stillHolds is true while a restarted operator measures again a job that has not changed.
+func stillHolds(previous *v1alpha1.Status, round *Round) bool {
+	if round.Advice.Verdict != verdict.Learning || !round.Sample.TasksRunning || previous.Recommendation == nil || previous.Job == nil || previous.ObservedAt == nil {
+		return false
+	}
+	sameSize := func(was v1alpha1.Vertex, is job.Vertex) bool {
+		return string(was.ID) == is.ID && int(was.Current) == is.Parallelism
+	}
+	return previous.Verdict != string(verdict.Unknown) && previous.ObservedGeneration == round.Generation &&
+		string(previous.Job.ID) == round.Sample.ID && round.At.Sub(previous.ObservedAt.Time) < adviceLife &&
+		slices.EqualFunc(previous.Recommendation.Vertices, round.Sample.Vertices, sameSize)
+}
+
+// patchOf keeps the last patch while there is no advice, so that it outlasts the restart that applying
+// it causes. Its safety is judged anew every time.
+func patchOf(last *v1alpha1.Patch, round *Round) *v1alpha1.Patch {
+	losesState := round.Advice.LosesState
+	if round.Target != nil && !round.Target.HasJob() {
+		return &v1alpha1.Patch{WithheldReason: "SessionCluster", Message: "a change to a session cluster restarts all of its jobs: make the job's FlinkSessionJob the target"}
+	}
+	switch recommendation := round.Advice.Recommendation; {
+	case losesState != "" && (recommendation != nil || last != nil):
+		return &v1alpha1.Patch{WithheldReason: v1alpha1.WouldLoseState, Message: text(losesState)}
+	case recommendation != nil:
+		return &v1alpha1.Patch{Type: "merge", Body: target.EditFor(round.Target, recommendation.Target).MergePatch()}
+	case last == nil || round.Err != nil:
+		return last
+	case last.Body == "" || slices.ContainsFunc(round.Sample.Vertices, func(v job.Vertex) bool { return !strings.Contains(last.Body, v.ID) }):
+		return nil // the reason has gone, or the graph has changed
+	}
+	return last
+}
+
+func jobOf(sample *job.Sample) *v1alpha1.Job {
+	reported := &v1alpha1.Job{ID: name(sample.ID), Name: name(sample.Name), State: name(string(sample.State)), FlinkVersion: name(sample.FlinkVersion)}
+	if checkpoints := sample.Checkpoints; checkpoints.LastDuration > 0 {
+		reported.LastCheckpoint = &v1alpha1.Checkpoint{
+			At:           metav1.NewTime(checkpoints.LastAt.Truncate(time.Second)),
+			Milliseconds: checkpoints.LastDuration.Milliseconds(), Bytes: int64(checkpoints.LastBytes),
+		}
+	}
+	return reported
+}
+
+func findingsOf(findings []finding.Finding) []v1alpha1.Finding {
+	var reported []v1alpha1.Finding
+	for _, f := range findings[:min(len(findings), v1alpha1.MaxFindings)] {
+		reported = append(reported, v1alpha1.Finding{
+			Reason: name(string(f.Reason)), Severity: string(f.Severity), Subject: name(f.Subject), Message: text(f.Message), Fix: text(f.Fix),
+		})
+	}
+	return reported
+}
+
+// FirstError is the most important finding of severity Error, or nil.
+func FirstError(status *v1alpha1.Status) *v1alpha1.Finding {
+	if len(status.Findings) > 0 && status.Findings[0].Severity == string(finding.Error) {
+		return &status.Findings[0]
+	}
+	return nil
+}
+
+func name(value string) v1alpha1.Name {
+	return v1alpha1.Name(phrase.Clip(strings.ReplaceAll(value, "\n", " "), v1alpha1.MaxName))
+}
+
+func text(value string) v1alpha1.Text { return v1alpha1.Text(phrase.Clip(value, v1alpha1.MaxText)) }

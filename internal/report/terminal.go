@@ -1,0 +1,194 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+// Describe writes one job's status for a person.
+func Describe(status *v1alpha1.Status) string {
+	var out strings.Builder
+	if job := status.Job; job != nil {
+		fmt.Fprintf(&out, "%s  %s", job.Name, job.State)
+		if job.FlinkVersion != "" {
+			fmt.Fprintf(&out, "  Flink %s", job.FlinkVersion)
+		}
+		if status.Lag != nil && status.Lag.Duration != "" {
+			fmt.Fprintf(&out, "  %s behind", status.Lag.Duration)
+		}
+		out.WriteString("\n\n")
+	}
+	if status.Verdict == "" {
+		return "No status yet: is the operator running?\n"
+	}
+	fmt.Fprintf(&out, "%s: %s\n", status.Verdict, status.Summary)
+	if recommendation := status.Recommendation; recommendation != nil {
+		describeGraph(&out, recommendation.Vertices)
+		describeRecommendation(&out, recommendation)
+	}
+	for _, f := range status.Findings {
+		fmt.Fprintf(&out, "\n%s %s (%s): %s\n", f.Severity, f.Reason, f.Subject, f.Message)
+		if f.Fix != "" {
+			fmt.Fprintf(&out, "  %s\n", strings.ReplaceAll(string(f.Fix), "\n", "\n  "))
+		}
+	}
+	if patch := status.Patch; patch != nil && patch.Body != "" {
+		fmt.Fprintf(&out, "\nPatch (%s): %s\n", patch.Type, patch.Body)
+	} else if patch != nil {
+		fmt.Fprintf(&out, "\nNo patch (%s): %s\n", patch.WithheldReason, patch.Message)
+	}
+	return out.String()
+}
+
+func describeRecommendation(out *strings.Builder, recommendation *v1alpha1.Recommendation) {
+	separator := "\n"
+	for _, vertex := range recommendation.Vertices {
+		if vertex.Recommended != vertex.Current || vertex.LimitedBy != "Demand" || vertex.BusyPercent != nil && *vertex.BusyPercent >= 50 {
+			fmt.Fprintf(out, "%s%s: %s\n", separator, phrase.Name(string(vertex.Name)), vertex.Reason)
+			separator = ""
+		}
+	}
+	resources := recommendation.Resources
+	fmt.Fprintf(out, "\nFor %s records/s: %s (now %d)", phrase.Number(float64(recommendation.SizedForRecordsPerSecond)),
+		phrase.Count(int(resources.Slots), "slot"), resources.CurrentSlots)
+	if resources.CPU != nil && resources.Memory != nil {
+		fmt.Fprintf(out, "; with room for a failover, %s, %s CPU and %s GiB", phrase.Count(int(resources.TaskManagers), "TaskManager"),
+			resources.CPU, phrase.Number(resources.Memory.AsApproximateFloat64()/(1<<30)))
+	}
+	fmt.Fprintf(out, "\nConfidence %s, after %s\n", recommendation.Confidence, recommendation.ObservedFor)
+	for _, doubt := range recommendation.Doubts {
+		fmt.Fprintf(out, "  %s\n", doubt)
+	}
+}
+
+// describeGraph draws each vertex once, under its last input, and names its other inputs.
+func describeGraph(out *strings.Builder, vertices []v1alpha1.Vertex) {
+	// deepest keeps a long pipeline from running off the screen.
+	const deepest = 8
+	names := map[v1alpha1.Name]string{}
+	children := map[v1alpha1.Name][]*v1alpha1.Vertex{}
+	for i := range vertices {
+		vertex := &vertices[i]
+		var parent v1alpha1.Name
+		if len(vertex.Inputs) > 0 {
+			parent = vertex.Inputs[len(vertex.Inputs)-1]
+		}
+		if _, drawn := names[vertex.ID]; !drawn && vertex.ID != "" {
+			names[vertex.ID], children[parent] = phrase.Clip(phrase.Name(string(vertex.Name)), 40), append(children[parent], vertex)
+		}
+	}
+	table := newTable(out, "\nVERTEX\tBUSY\tBLOCKED\tRECORDS/S\tNOW\tADVISED\tLIMITED BY")
+	var draw func(parent v1alpha1.Name, indent string, depth int)
+	draw = func(parent v1alpha1.Name, indent string, depth int) {
+		for i, vertex := range children[parent] {
+			branch, below := "├─ ", "│  "
+			switch {
+			case parent == "":
+				branch, below = "", ""
+			case i == len(children[parent])-1:
+				branch, below = "└─ ", "   "
+			}
+			label := indent + branch + names[vertex.ID]
+			var others []string
+			for _, input := range vertex.Inputs[:max(len(vertex.Inputs)-1, 0)] {
+				others = append(others, phrase.Clip(names[input], 20))
+			}
+			if len(others) > 0 {
+				label += " (+ " + phrase.List(others) + ")"
+			}
+			table.row(label, bar(vertex.BusyPercent), optional(vertex.BackPressuredPercent, "%"), optional(vertex.RecordsInPerSecond, ""),
+				vertex.Current, vertex.Recommended, vertex.LimitedBy)
+			if depth >= deepest {
+				below = ""
+			}
+			draw(vertex.ID, indent+below, depth+1)
+		}
+	}
+	draw("", "", 0)
+	table.end()
+}
+
+func bar(percent *int64) string {
+	if percent == nil {
+		return "?"
+	}
+	filled := int(min(max(*percent+5, 0), 100) / 10)
+	return fmt.Sprintf("%s%s %3d%%", strings.Repeat("█", filled), strings.Repeat("░", 10-filled), *percent)
+}
+
+func optional(number *int64, unit string) string {
+	if number == nil {
+		return "?"
+	}
+	return phrase.Number(float64(*number)) + unit
+}
+
+// Fleet lists advisors with the slots that each could give back.
+func Fleet(advisors []v1alpha1.StreamJobAdvisor, withNamespace bool) string {
+	var out strings.Builder
+	table := newTable(&out, "NAME\tVERDICT\tSLOTS\tADVISED\tSPARE\tLAG\tSUMMARY")
+	var statuses []v1alpha1.Status
+	for i := range advisors {
+		advisor := &advisors[i]
+		label, current, advised, spare, lag := advisor.Name, "-", "-", "-", "-"
+		if withNamespace {
+			label = advisor.Namespace + "/" + label
+		}
+		if recommendation := advisor.Status.Recommendation; recommendation != nil {
+			slots := recommendation.Resources
+			current, advised, spare = strconv.Itoa(int(slots.CurrentSlots)), strconv.Itoa(int(slots.Slots)), strconv.Itoa(int(max(slots.CurrentSlots-slots.Slots, 0)))
+		}
+		if advisor.Status.Lag != nil {
+			lag = cmp.Or(string(advisor.Status.Lag.Duration), lag)
+		}
+		table.row(label, cmp.Or(advisor.Status.Verdict, "-"), current, advised, spare, lag, phrase.Clip(string(advisor.Status.Summary), 100))
+		statuses = append(statuses, advisor.Status)
+	}
+	table.end()
+	return out.String() + "\n" + TotalOf(statuses).String()
+}
+
+// Total adds up the slots of the jobs that have advice.
+type Total struct {
+	CurrentSlots int32 `json:"currentSlots"`
+	Slots        int32 `json:"slots"`
+	SpareSlots   int32 `json:"spareSlots"`
+}
+
+// TotalOf adds up the statuses.
+func TotalOf(statuses []v1alpha1.Status) Total {
+	var total Total
+	for i := range statuses {
+		if recommendation := statuses[i].Recommendation; recommendation != nil {
+			total.CurrentSlots += recommendation.Resources.CurrentSlots
+			total.Slots += recommendation.Resources.Slots
+			total.SpareSlots += max(recommendation.Resources.CurrentSlots-recommendation.Resources.Slots, 0)
+		}
+	}
+	return total
+}
+
+func (t Total) String() string {
+	return fmt.Sprintf("In total: %s in use, %d advised, %d spare\n", phrase.Count(int(t.CurrentSlots), "slot"), t.Slots, t.SpareSlots)
+}
+
+// table writes to memory, which cannot fail.
+type table struct{ writer *tabwriter.Writer }
+
+func newTable(out *strings.Builder, header string) table {
+	t := table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	t.row(header)
+	return t
+}
+
+func (t table) row(cells ...any) {
+	_, _ = fmt.Fprintf(t.writer, strings.Repeat("%v\t", len(cells)-1)+"%v\n", cells...)
+}
+
+func (t table) end() { _ = t.writer.Flush() }

@@ -1,0 +1,52 @@
+package target
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// option is one entry of flinkConfiguration, which may be written with dots, nested, or both.
+type option struct {
+	// path is the keys that lead to it, as the user wrote them.
+	path  []string
+	value string
+}
+
+type configuration map[string]option
+
+// flatten lets the later of two spellings win, as the Flink operator does. The API server sorts keys.
+func flatten(nested map[string]any) configuration {
+	flat := configuration{}
+	var walk func(path []string, node map[string]any)
+	walk = func(path []string, node map[string]any) {
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			here := append(slices.Clip(path), key)
+			if child, isMap := node[key].(map[string]any); isMap {
+				walk(here, child)
+			} else if node[key] != nil {
+				flat[strings.Join(here, ".")] = option{here, fmt.Sprint(node[key])}
+			}
+		}
+	}
+	walk(nil, nested)
+	return flat
+}
+
+func (c configuration) isTrue(key string) bool { return strings.EqualFold(c[key].value, "true") }
+
+// pathOf is where key is written, also if it holds a map, or where it would go.
+func (c configuration) pathOf(key string) (path []string, holdsMap bool) {
+	if found, ok := c[key]; ok {
+		return found.path, false
+	}
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		for length := range c[name].path {
+			if strings.Join(c[name].path[:length], ".") == key {
+				return c[name].path[:length], true
+			}
+		}
+	}
+	return []string{key}, false
+}

@@ -1,0 +1,38 @@
+package target
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Edit sets one field of a manifest.
+type Edit struct {
+	// Path is the keys from the top of the manifest.
+	Path  []string
+	Value any
+}
+
+// EditFor sets the sizes in the spelling that the target uses. The target may be nil.
+func EditFor(t *Target, sizes job.Sizes) Edit {
+	if t == nil {
+		return Edit{[]string{"spec", "flinkConfiguration", job.OverridesKey}, sizes.String()}
+	}
+	return Edit{t.OverridesPath(), sizes.String()}
+}
+
+// Object is a manifest with nothing but the field.
+func (e Edit) Object() map[string]any {
+	value := e.Value
+	for _, key := range slices.Backward(e.Path[1:]) {
+		value = map[string]any{key: value}
+	}
+	return map[string]any{e.Path[0]: value}
+}
+
+// MergePatch is the edit as kubectl patch --type merge takes it.
+func (e Edit) MergePatch() string {
+	body, _ := json.Marshal(e.Object()) // maps of strings and integers always encode
+	return string(body)
+}

@@ -1,0 +1,169 @@
+// Package target reads FlinkDeployments and FlinkSessionJobs. It reads them unstructured, so that it
+// works with every version of their CRDs, and without them.
+package target
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+// GroupVersion is the Flink Kubernetes Operator's API.
+var GroupVersion = schema.GroupVersion{Group: "flink.apache.org", Version: "v1beta1"}
+
+// The kinds of target.
+const (
+	Deployment = "FlinkDeployment"
+	SessionJob = "FlinkSessionJob"
+)
+
+// Target is the manifest of a job, with that of its cluster if it is a session job.
+type Target struct {
+	Object *unstructured.Unstructured
+	// cluster is Object itself for a FlinkDeployment.
+	cluster *unstructured.Unstructured
+	// own is the job's configuration, and effective is that on top of its cluster's.
+	own, effective configuration
+}
+
+// Load reads a target.
+func Load(ctx context.Context, reader client.Reader, namespace, kind, name string) (*Target, error) {
+	object, err := get(ctx, reader, namespace, kind, name)
+	if err != nil {
+		return nil, err
+	}
+	target := &Target{Object: object, cluster: object, own: configurationOf(object)}
+	if kind == SessionJob {
+		clusterName := text(object, "spec", "deploymentName")
+		if clusterName == "" {
+			return nil, fault.New(fault.TargetNotFound, "%s %s names no cluster in spec.deploymentName", kind, name)
+		}
+		if target.cluster, err = get(ctx, reader, namespace, Deployment, clusterName); err != nil {
+			return nil, err
+		}
+	}
+	target.effective = configurationOf(target.cluster)
+	maps.Copy(target.effective, target.own)
+	return target, nil
+}
+
+func get(ctx context.Context, reader client.Reader, namespace, kind, name string) (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(GroupVersion.WithKind(kind))
+	switch err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); {
+	case meta.IsNoMatchError(err):
+		return nil, fault.New(fault.TargetNotFound, "the cluster has no kind %s: install the Flink Kubernetes Operator, or use spec.rest.url instead of spec.targetRef", kind)
+	case apierrors.IsNotFound(err):
+		return nil, fault.New(fault.TargetNotFound, "namespace %s has no %s named %s", namespace, kind, name)
+	case err != nil:
+		return nil, fmt.Errorf("read %s %s: %w", kind, name, err)
+	}
+	return object, nil
+}
+
+func configurationOf(object *unstructured.Unstructured) configuration {
+	nested, _ := field(object, "spec", "flinkConfiguration").(map[string]any)
+	return flatten(nested)
+}
+
+func field(object *unstructured.Unstructured, path ...string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
+	return value
+}
+
+func text(object *unstructured.Unstructured, path ...string) string {
+	if value := field(object, path...); value != nil {
+		return fmt.Sprint(value)
+	}
+	return ""
+}
+
+// URL is the Service that the Flink operator makes for the cluster.
+func (t *Target) URL() string {
+	options := configurationOf(t.cluster)
+	scheme := "http"
+	if options.isTrue("security.ssl.rest.enabled") {
+		scheme = "https"
+	}
+	port, err := strconv.ParseUint(options["rest.port"].value, 10, 16)
+	if err != nil {
+		port = 8081
+	}
+	return fmt.Sprintf("%s://%s-rest.%s:%d", scheme, t.cluster.GetName(), t.cluster.GetNamespace(), port)
+}
+
+// HasJob is false for a session cluster, whose spec is not the place for one job's size.
+func (t *Target) HasJob() bool { return field(t.Object, "spec", "job") != nil }
+
+// JobID picks the job among its cluster's. It is empty for an application cluster, which has only one.
+func (t *Target) JobID() (string, error) {
+	id := text(t.Object, "status", "jobStatus", "jobId")
+	switch {
+	case t.Object.GetKind() == Deployment:
+		return "", nil
+	case id == "":
+		return "", fault.New(fault.JobNotFound, "%s %s has no status.jobStatus.jobId yet: the Flink operator has not submitted it", SessionJob, t.Object.GetName())
+	}
+	return id, nil
+}
+
+// Ended describes a job that the manifest shows as over. Its cluster may be gone, so nobody else can say.
+func (t *Target) Ended() (*job.Sample, bool) {
+	sample := &job.Sample{
+		ID:    text(t.Object, "status", "jobStatus", "jobId"),
+		Name:  redact.Text(cmp.Or(text(t.Object, "status", "jobStatus", "jobName"), t.Object.GetName())),
+		State: job.State(text(t.Object, "status", "jobStatus", "state")),
+	}
+	if text(t.Object, "spec", "job", "state") == "suspended" {
+		sample.State = job.Suspended
+	}
+	if sample.State == job.Failed {
+		sample.Failures = []job.Failure{{Trace: redact.Text(text(t.Object, "status", "error"))}}
+	}
+	return sample, sample.State.Stopped() || sample.State == job.Failed
+}
+
+// OverridesPath is where the overrides are written, or would be, from the top of the manifest.
+func (t *Target) OverridesPath() []string {
+	path, _ := t.own.pathOf(job.OverridesKey)
+	return append([]string{"spec", "flinkConfiguration"}, path...)
+}
+
+// Facts is what the core needs from the manifest.
+func (t *Target) Facts() job.Deployment {
+	_, asMap := t.own.pathOf(job.OverridesKey)
+	facts := job.Deployment{
+		Managed: t.HasJob(),
+		Settled: text(t.Object, "status", "lifecycleState") == "STABLE" &&
+			text(t.Object, "status", "observedGeneration") == strconv.FormatInt(t.Object.GetGeneration(), 10),
+		// In standalone mode the operator derives the replicas from the parallelism, unless they are set
+		// or the cluster is shared.
+		Elastic: text(t.cluster, "spec", "mode") != "standalone" ||
+			t.cluster == t.Object && t.HasJob() && field(t.cluster, "spec", "taskManager", "replicas") == nil,
+		Overrides:      t.own[job.OverridesKey].value,
+		OverridesAsMap: asMap,
+	}
+	if facts.Managed {
+		// The spec, not lastReconciledSpec: that holds the mode last used.
+		facts.UpgradeMode = job.UpgradeMode(cmp.Or(text(t.Object, "spec", "job", "upgradeMode"), string(job.UpgradeStateless)))
+	}
+	cpu := cmp.Or(text(t.cluster, "spec", "taskManager", "resources", "limits", "cpu"),
+		text(t.cluster, "spec", "taskManager", "resources", "requests", "cpu"), text(t.cluster, "spec", "taskManager", "resource", "cpu"))
+	if quantity, err := resource.ParseQuantity(cpu); err == nil {
+		facts.TaskManagerCores = quantity.AsApproximateFloat64()
+	}
+	return facts
+}
