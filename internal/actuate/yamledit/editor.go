@@ -1,0 +1,96 @@
+package yamledit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+)
+
+// editor makes one edit twice: in the text, and in the parsed nodes, which say what the text must parse to.
+type editor struct {
+	*source
+	Edit
+	value *yaml.Node
+	route route
+}
+
+func newEditor(text string, edit Edit) (*editor, error) {
+	e := &editor{Edit: edit, route: fieldRoute(edit.Field)}
+	if edit.ValuePath != "" {
+		e.route = valueRoute(edit.ValuePath)
+	}
+	if e.route.arrived() {
+		return nil, fault.New(fault.InvalidSpec, "no field is named: set spec.git.valuePath to keys joined by dots, such as flink.overrides")
+	}
+	switch value := edit.Value.(type) {
+	case string:
+		e.value = stringNode(value)
+	case int, int32, int64:
+		e.value = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: fmt.Sprint(value)}
+	default:
+		return nil, refuse("only a string or an integer can be written, not a %T", value)
+	}
+	var err error
+	e.source, err = parse(text)
+	return e, err
+}
+
+// editDocument sets the value in a mapping.
+func (e *editor) editDocument(document *yaml.Node) (Result, error) {
+	if lookup(document, "sops", "mac") != nil {
+		return Result{}, refuse("SOPS has encrypted it, and an edit would break its checksum: keep the value in a plain file")
+	}
+	stateless := isStateless(textAt(document, "spec", "job", "upgradeMode"))
+	result, err := e.setWithin(place{node: document, rest: e.route})
+	result.Stateless = stateless
+	return result, err
+}
+
+func isStateless(upgradeMode string) bool { return strings.EqualFold(upgradeMode, "stateless") }
+
+func (e *editor) setWithin(from place) (Result, error) {
+	at, err := locate(from)
+	if err != nil {
+		return Result{}, err
+	}
+	if at.rest.arrived() {
+		if e.ValuePath != "" && isQuoted(at.node) {
+			e.value.Tag = "!!str" // the chart may count on a string
+		}
+		if current := resolved(at.node); current.Tag == e.value.Tag && current.Value == e.value.Value {
+			return Result{Content: []byte(e.text)}, nil
+		}
+	}
+	if at.borrowed || !at.rest.arrived() && at.node.Kind == yaml.AliasNode {
+		return Result{}, e.refuseShared(at.node)
+	}
+	edit := e.insert
+	if at.rest.arrived() {
+		edit = e.replace
+	}
+	change, err := edit(at)
+	if err != nil {
+		return Result{}, err
+	}
+	return e.prove(change, at.node)
+}
+
+func (e *editor) refuseShared(node *yaml.Node) error {
+	return refuse("an anchor, alias or merge key shares line %d with other places, which would change too: write %s out for this job alone", node.Line, e.route)
+}
+
+// prove makes the splice, if the text then parses to the edited nodes and no alias repeats the change.
+func (e *editor) prove(change splice, edited *yaml.Node) (Result, error) {
+	if sharedNodes(e.documents)[edited] {
+		return Result{}, e.refuseShared(edited)
+	}
+	text := e.text[:change.from] + change.text + e.text[change.to:]
+	if after, err := parse(text); err != nil || !slices.EqualFunc(e.documents, after.documents, sameData) {
+		return Result{}, refuse("%s cannot be set near line %d without changing something else: write it there once by hand, on one line and with no tag", e.route, edited.Line)
+	}
+	return Result{Content: []byte(text), Changed: true}, nil
+}

@@ -1,0 +1,87 @@
+package yamledit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// isOperationList recognises a JSON patch (RFC 6902).
+func isOperationList(document *yaml.Node) bool {
+	return document.Kind == yaml.SequenceNode &&
+		!slices.ContainsFunc(document.Content, func(item *yaml.Node) bool { return textAt(item, "op") == "" })
+}
+
+// editOperations edits the last operation that writes the field or a parent of it, or adds one.
+func (e *editor) editOperations(list *yaml.Node) (Result, error) {
+	stateless := false
+	if at, ok := lastWrite(list, fieldRoute([]string{"spec", "job", "upgradeMode"})); ok {
+		stateless = isStateless(textAt(at.node, at.rest.keys...))
+	}
+	var result Result
+	var err error
+	if at, ok := lastWrite(list, e.route); ok {
+		result, err = e.setWithin(at)
+	} else {
+		result, err = e.appendOperation(list)
+	}
+	result.Stateless = stateless
+	return result, err
+}
+
+// lastWrite is the value of the operation that has the last word on a field.
+func lastWrite(list *yaml.Node, field route) (place, bool) {
+	for _, operation := range slices.Backward(list.Content) {
+		rest, onRoute := along(field, textAt(operation, "path"))
+		if !onRoute || textAt(operation, "op") == "test" {
+			continue
+		}
+		at, err := locate(place{node: operation, rest: route{[]string{"value"}, 1}, inFlow: isFlow(list)})
+		if err != nil || !at.rest.arrived() {
+			break // remove, move or copy
+		}
+		if at.rest = rest; field.keepsSpelling(rest) || holdsValue(at) {
+			return at, true
+		}
+	}
+	return place{}, false
+}
+
+func holdsValue(from place) bool {
+	at, err := locate(from)
+	return err != nil || at.rest.arrived()
+}
+
+// along is what remains of a route after a JSON pointer that lies on it.
+func along(r route, pointer string) (rest route, ok bool) {
+	for _, token := range strings.Split(pointer, "/")[1:] {
+		if r, ok = r.after(strings.NewReplacer("~1", "/", "~0", "~").Replace(token)); !ok {
+			break
+		}
+	}
+	return r, ok
+}
+
+// appendOperation adds nothing unless the parent is known to exist: kustomize fails on an add without
+// one, and the base is not in sight.
+func (e *editor) appendOperation(list *yaml.Node) (Result, error) {
+	pointer, parent := Pointer(e.Field), Pointer(e.Field[:len(e.Field)-1])
+	parentExists := parent == "/spec/job"
+	for _, operation := range list.Content {
+		path := textAt(operation, "path")
+		parentExists = strings.HasPrefix(path, parent+"/") || parentExists && !strings.HasPrefix(parent+"/", path+"/")
+	}
+	if !parentExists || isFlow(list) {
+		return Result{}, refuse("no operation of this JSON patch sets %s: make sure that the base has %s, then add {op: add, path: %s, value: %s}",
+			e.route, parent, strconv.Quote(pointer), e.literal())
+	}
+	indent := strings.Repeat(" ", list.Column-1)
+	change := e.insertLines(e.documentEnd(list.Line), []string{
+		indent + "- op: add", indent + "  path: " + plainOrQuoted(pointer), indent + "  value: " + e.literal(),
+	})
+	list.Content = append(list.Content, mappingNode(
+		stringNode("op"), stringNode("add"), stringNode("path"), stringNode(pointer), stringNode("value"), e.value))
+	return e.prove(change, list)
+}

@@ -1,0 +1,77 @@
+// Package yamledit sets one value in a YAML file and leaves every other byte alone. It parses to find
+// the place, splices the text, and parses again to prove that nothing else changed.
+package yamledit
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+)
+
+// MaxBytes is the size of the largest file that is edited.
+const MaxBytes = 2 << 20
+
+// The reasons for which an edit is refused.
+const (
+	DocumentNotFound  fault.Reason = "GitDocumentNotFound"
+	AmbiguousDocument fault.Reason = "GitAmbiguousDocument"
+	NotEditable       fault.Reason = "GitFileNotEditable"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// Edit sets one field of one object.
+type Edit struct {
+	Kind, Namespace, Name string
+	// Field is the keys from the top of the manifest, spelled as they are to be written if absent.
+	Field []string
+	// ValuePath, if set, is where the value goes instead: keys joined by dots, from the top of the file.
+	ValuePath string
+	// Value is a string or an integer.
+	Value any
+}
+
+// Result is an edited file.
+type Result struct {
+	Content []byte
+	// Changed is false when the file had the value already.
+	Changed bool
+	// Stateless is true when the edited manifest or patch sets upgradeMode: stateless.
+	Stateless bool
+}
+
+// Apply edits a manifest, a kustomize patch or Helm values. Its errors are faults that quote nothing
+// from the file.
+func Apply(content []byte, edit Edit) (Result, error) {
+	if len(content) > MaxBytes {
+		return Result{}, refuse("it is larger than %d MiB: move the job to a file of its own", MaxBytes>>20)
+	}
+	if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+		return Result{}, refuse("it is not UTF-8 (UTF-16, or a legacy code page?): save it as UTF-8")
+	}
+	text := bytes.TrimPrefix(content, []byte(byteOrderMark))
+	result, err := apply(string(text), edit)
+	if err != nil {
+		if bytes.Contains(text, []byte("{{")) {
+			err = fault.New(fault.ReasonOf(err), "%v. If this is a Helm template, point spec.git.path at the values file and set spec.git.valuePath", err)
+		}
+		return Result{}, err
+	}
+	result.Content = slices.Concat(content[:len(content)-len(text)], result.Content)
+	return result, nil
+}
+
+func apply(text string, edit Edit) (Result, error) {
+	e, err := newEditor(text, edit)
+	if err != nil {
+		return Result{}, err
+	}
+	if edit.ValuePath != "" {
+		return e.editValues()
+	}
+	return e.editObject()
+}
+
+func refuse(format string, args ...any) error { return fault.New(NotEditable, format, args...) }
