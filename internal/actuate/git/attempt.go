@@ -1,0 +1,110 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/streamadvisor/streamadvisor/internal/actuate/yamledit"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+)
+
+const (
+	authorName  = "streamadvisor"
+	authorEmail = "streamadvisor@noreply.invalid"
+)
+
+// attempt builds a commit on the branches as they are at one moment.
+type attempt struct {
+	remote     *remote
+	repository Repository
+	change     Change
+	objects    *objects
+}
+
+// version is the file in one commit, and what the change makes of it.
+type version struct {
+	commit *object.Commit
+	// file is the blob as committed.
+	file   plumbing.Hash
+	edited yamledit.Result
+}
+
+// prepare returns the update that would make the result true, or nil if it is true already.
+func (a *attempt) prepare(ctx context.Context) (Result, *update, error) {
+	heads, err := a.remote.branches(ctx)
+	if err != nil {
+		return Result{}, nil, err
+	}
+	tracked := cmp.Or(a.repository.Branch, heads.defaultBranch)
+	if tracked == "" {
+		return Result{}, nil, fault.New(BranchNotFound, "%s has no default branch: set spec.git.branch", a.remote.url)
+	} else if heads.of(tracked).IsZero() {
+		return Result{}, nil, fault.New(BranchNotFound, "%s has no branch %s: correct spec.git.branch", a.remote.url, tracked)
+	}
+	if err := a.remote.fetch(ctx, wanted{head: heads.of(tracked), depth: 1}, a.objects); err != nil {
+		return Result{}, nil, err
+	}
+	onTracked, err := a.versionAt(heads.of(tracked), tracked)
+	if err != nil || !onTracked.edited.Changed {
+		return Result{Commit: heads.of(tracked).String(), Branch: tracked, Merged: true}, nil, err
+	}
+	branch := cmp.Or(a.repository.PushBranch, tracked)
+	parent, head := onTracked, heads.of(branch)
+	if !head.IsZero() && head != onTracked.commit.Hash {
+		if parent, err = a.continuePushBranch(ctx, head, onTracked, tracked); err != nil {
+			return Result{}, nil, err
+		}
+	}
+	if !parent.edited.Changed {
+		return Result{Commit: head.String(), Branch: branch}, nil, nil
+	}
+	if (onTracked.edited.Stateless || parent.edited.Stateless) && !a.change.AllowStateLoss {
+		return Result{}, nil, fault.New(WouldLoseState, "%s sets upgradeMode: stateless, so the change would restart the job with empty state: "+
+			"set spec.job.upgradeMode to last-state or savepoint there, or set spec.scaling.allowStateLoss", a.repository.Path)
+	}
+	commit, err := a.commitOn(parent)
+	return Result{Commit: commit.String(), Branch: branch, Pushed: true, Merged: branch == tracked}, &update{branch, head, commit}, err
+}
+
+func (a *attempt) versionAt(hash plumbing.Hash, branch string) (version, error) {
+	commit, err := object.GetCommit(a.objects, hash)
+	if err != nil {
+		return version{}, err
+	}
+	v := version{commit: commit}
+	var content []byte
+	if v.file, content, err = a.objects.readFile(commit.TreeHash, a.repository.Path); err == nil {
+		v.edited, err = yamledit.Apply(content, yamledit.Edit{
+			Kind: a.change.Kind, Namespace: a.change.Namespace, Name: a.change.Name,
+			Field: a.change.Field, ValuePath: a.repository.ValuePath, Value: a.change.Value,
+		})
+	}
+	if reason := fault.ReasonOf(err); reason != "" {
+		err = fault.New(reason, "cannot edit %s on branch %s: %v", a.repository.Path, branch, err)
+	}
+	return v, err
+}
+
+func (a *attempt) commitOn(parent version) (plumbing.Hash, error) {
+	file, err := a.objects.add(blob(parent.edited.Content))
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	tree, err := a.objects.withFile(parent.commit.TreeHash, a.repository.Path, file)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return a.addCommit(cmp.Or(a.change.Message, "Resize "+a.change.Name), tree, parent.commit.Hash)
+}
+
+func (a *attempt) addCommit(message string, tree plumbing.Hash, parents ...plumbing.Hash) (plumbing.Hash, error) {
+	author := object.Signature{Name: authorName, Email: authorEmail, When: cmp.Or(a.change.At, time.Now())}
+	message = strings.TrimSpace(strings.ReplaceAll(redact.Text(message), "\x00", "")) + "\n"
+	return a.objects.add(&object.Commit{Author: author, Committer: author, Message: message, TreeHash: tree, ParentHashes: parents})
+}

@@ -1,0 +1,74 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/http"
+
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+
+	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+)
+
+// overHTTP is git's smart HTTP transport.
+type overHTTP struct {
+	url    access.GitURL
+	client *http.Client
+}
+
+func newHTTP(url access.GitURL, credentials access.Credentials, dial access.DialFunc) (transport, error) {
+	sendsSecret := credentials.Username+credentials.Password+credentials.Token != ""
+	if url.Scheme == "http" && sendsSecret && url.Host != "localhost" && !net.ParseIP(url.Host).IsLoopback() {
+		return nil, fault.New(fault.InvalidSpec, "credentials are not sent over plain http: use https or ssh in spec.git.url")
+	}
+	client, err := access.HTTPClient(credentials, dial)
+	return overHTTP{url, client}, err
+}
+
+func (h overHTTP) start(ctx context.Context, service string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.url.String()+"/info/refs?service="+service, http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	return h.do(request, service)
+}
+
+func (h overHTTP) send(ctx context.Context, service string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.url.String()+"/"+service, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/x-"+service+"-request")
+	request.Header.Set("Accept", "application/x-"+service+"-result")
+	return h.do(request, service)
+}
+
+func (h overHTTP) do(request *http.Request, service string) (io.ReadCloser, error) {
+	// Some hosts serve git only to agents whose name begins so.
+	request.Header.Set("User-Agent", "git/streamadvisor "+capability.DefaultAgent())
+	response, err := h.client.Do(request) //nolint:gosec // the dialer decides what may be reached
+	if err != nil {
+		return nil, err
+	}
+	status := response.StatusCode
+	if status == http.StatusOK {
+		return response.Body, nil
+	}
+	_ = response.Body.Close()
+	switch denied := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	case service == receivePack && (denied || status == http.StatusNotFound):
+		return nil, readOnly(h.url)
+	case denied:
+		return nil, fault.New(AuthFailed, "%s answered HTTP %d: put a valid username and password, or bearerToken, in the Secret that spec.git.secretRef names", h.url, status)
+	case status == http.StatusNotFound:
+		return nil, notFound(h.url)
+	case status/100 == 3:
+		return nil, fault.New(RepositoryNotFound, "%s redirects, which is not followed: set spec.git.url to the URL to clone, which usually ends in .git", h.url)
+	}
+	return nil, fault.New(Unreachable, "%s answered HTTP %d: check the git server", h.url, status)
+}
+
+func (h overHTTP) close() { h.client.CloseIdleConnections() }
