@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
@@ -20,6 +21,7 @@ const sampleDeadline = 45 * time.Second
 // link is an open client, kept while the address and credentials stay the same.
 type link struct {
 	fingerprint [sha256.Size]byte
+	address     *url.URL
 	client      *flink.Client
 	observer    *flink.Observer
 }
@@ -87,7 +89,7 @@ func (r *Reconciler) sample(ctx context.Context, namespace string, rest v1alpha1
 			return nil, err
 		}
 		client := flink.NewClient(base, httpClient)
-		s.link = link{fingerprint, client, flink.NewObserver(client, r.Clock)}
+		s.link = link{fingerprint, base, client, flink.NewObserver(client, r.Clock)}
 	}
 	return s.link.observer.Sample(ctx, rest.Job, s.inspect)
 }

@@ -1,33 +1,67 @@
 package controllers
 
 import (
+	"cmp"
 	"time"
+	_ "time/tzdata" // the image has no zone files
+
+	"github.com/robfig/cron/v3"
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
 	"github.com/streamadvisor/streamadvisor/internal/advisor"
-	"github.com/streamadvisor/streamadvisor/internal/target"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/job"
 )
 
 const defaultInterval = 15 * time.Second
 
-// policyOf fills in what the spec leaves out. The target may be nil.
-func policyOf(spec *v1alpha1.Spec, manifest *target.Target) advisor.Policy {
-	policy := advisor.DefaultPolicy()
+// policyOf fills in what the spec leaves out. It returns a policy even with an error.
+func policyOf(object *v1alpha1.StreamJobAdvisor) (*advisor.Policy, error) {
+	spec, policy := &object.Spec, advisor.DefaultPolicy()
 	policy.Window = duration(spec.Observation.Window, policy.Window)
 	policy.MaxLag = duration(spec.Goal.MaxLag, policy.MaxLag)
 	if percent := spec.Goal.HeadroomPercent; percent != nil {
-		policy.Headroom = float64(*percent) / 100
+		policy.Headroom = job.Measured(float64(*percent) / 100)
 	}
-	policy.SizeForPeak = spec.Goal.SizeFor != v1alpha1.SizeForCurrent
+	policy.SizeForPeak = spec.Goal.SizeFor == v1alpha1.SizeForPeak || spec.Goal.SizeFor == "" && spec.Mode != v1alpha1.ModeAuto
 	policy.MinRecordsPerSecond = float64(orZero(spec.Goal.PeakRecordsPerSecond))
 	policy.MinParallelism, policy.MaxParallelism = orZero(spec.Limits.Parallelism.Min), orZero(spec.Limits.Parallelism.Max)
 	policy.MaxSlots = orZero(spec.Limits.Slots)
 	policy.ObserveFor = duration(spec.Scaling.ObserveFor, policy.ObserveFor)
 	policy.AllowStateLoss = spec.Scaling.AllowStateLoss
-	if manifest != nil {
-		policy.Deployment = manifest.Facts()
+	policy.Scaling = plan.Policy{
+		Generation: object.Generation, Paused: spec.Scaling.Paused,
+		Cooldown: seconds(spec.Scaling.Cooldown), ScaleDownAfter: seconds(spec.Scaling.ScaleDownAfter),
+		AllowRedeploy: spec.Scaling.AllowRedeploy, WholeJob: spec.Scaling.Granularity == v1alpha1.GranularityJob,
 	}
-	return policy
+	if spec.Mode == v1alpha1.ModeAuto || spec.Mode == v1alpha1.ModeGitOps {
+		policy.Scaling.Mode = plan.Mode(spec.Mode)
+	}
+	for i, written := range spec.Scaling.Freezes {
+		freeze, err := freezeOf(written)
+		if err != nil {
+			return policy, fault.New(fault.InvalidSpec, "spec.scaling.freezes[%d]: %v", i, err)
+		}
+		policy.Scaling.Freezes = append(policy.Scaling.Freezes, freeze)
+	}
+	return policy, nil
+}
+
+func freezeOf(written v1alpha1.Freeze) (plan.Freeze, error) {
+	zone, err := time.LoadLocation(cmp.Or(written.TimeZone, "UTC"))
+	if err != nil || zone == time.Local {
+		return plan.Freeze{}, fault.New(fault.InvalidSpec, "%q is not a time zone: write a name such as Europe/Paris", written.TimeZone)
+	}
+	schedule, err := cron.ParseStandard(written.Schedule)
+	if err != nil {
+		return plan.Freeze{}, fault.New(fault.InvalidSpec, "%q is not a cron schedule (minute hour day month weekday): %v", written.Schedule, err)
+	}
+	return plan.Freeze{
+		Next:     func(after time.Time) time.Time { return schedule.Next(after.In(zone)) },
+		Duration: duration(written.Duration, 0),
+		Up:       written.Direction != v1alpha1.DirectionDown, Down: written.Direction != v1alpha1.DirectionUp,
+	}, nil
 }
 
 // duration relies on the CRD, which admits only what parses.
@@ -36,6 +70,10 @@ func duration(written v1alpha1.Duration, unset time.Duration) time.Duration {
 		return parsed
 	}
 	return unset
+}
+
+func seconds(written v1alpha1.Duration) job.Number {
+	return job.Number{Value: duration(written, 0).Seconds(), Known: written != ""}
 }
 
 func orZero[N int32 | int64](number *N) int {

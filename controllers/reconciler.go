@@ -16,6 +16,7 @@ import (
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
 	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/actuate"
 	"github.com/streamadvisor/streamadvisor/internal/advisor"
 	"github.com/streamadvisor/streamadvisor/internal/fault"
 	"github.com/streamadvisor/streamadvisor/internal/report"
@@ -27,38 +28,39 @@ const (
 	workers = 128
 	// refreshEvery is how stale the figures in status may get while nothing material changes.
 	refreshEvery = 5 * time.Minute
+	followEvery  = 5 * time.Second
 )
 
 // +kubebuilder:rbac:groups=streamadvisor.io,resources=streamjobadvisors,verbs=get;list;watch
 // +kubebuilder:rbac:groups=streamadvisor.io,resources=streamjobadvisors/status,verbs=patch
 // +kubebuilder:rbac:groups=streamadvisor.io,resources=streamjobadvisorstates,verbs=get;create;update
-// +kubebuilder:rbac:groups=flink.apache.org,resources=flinkdeployments;flinksessionjobs,verbs=get
-// +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get
+// +kubebuilder:rbac:groups=flink.apache.org,resources=flinkdeployments;flinksessionjobs,verbs=get;patch
+// +kubebuilder:rbac:groups="",resources=services;secrets;configmaps,verbs=get
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // Reconciler samples each advisor's job once per interval.
 type Reconciler struct {
-	// Client caches advisors, and is used for nothing else.
-	Client client.Client
-	Guard  *access.Guard
-	Store  store.Store
-	Events events.EventRecorder
-	Clock  clock.Clock
+	Client   client.Client
+	Guard    *access.Guard
+	Store    store.Store
+	Actuator *actuate.Actuator
+	Events   events.EventRecorder
+	Clock    clock.Clock
 
 	sessions sync.Map
+	writers  writers
 }
 
-// New registers a reconciler with the manager.
-func New(manager ctrl.Manager, allowed access.Hosts) (*Reconciler, error) {
-	uncached, err := client.New(manager.GetConfig(), client.Options{HTTPClient: manager.GetHTTPClient(), Scheme: manager.GetScheme(), Mapper: manager.GetRESTMapper()})
-	if err != nil {
-		return nil, err
+// New builds a reconciler. advisors may cache; all else is read through uncached.
+func New(advisors, uncached client.Client, guard *access.Guard, recorder events.EventRecorder, clock clock.Clock) *Reconciler {
+	return &Reconciler{
+		Client: advisors, Guard: guard, Store: store.Store{Client: uncached}, Actuator: actuate.New(uncached, guard), Events: recorder, Clock: clock,
 	}
-	r := &Reconciler{
-		Client: manager.GetClient(), Guard: access.NewGuard(uncached, allowed), Store: store.Store{Client: uncached},
-		Events: manager.GetEventRecorder("streamadvisor"), Clock: clock.RealClock{},
-	}
-	return r, ctrl.NewControllerManagedBy(manager).
+}
+
+// SetupWithManager runs the reconciler for every advisor. Its own writes of status do not wake it.
+func (r *Reconciler) SetupWithManager(manager ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(manager).
 		For(&v1alpha1.StreamJobAdvisor{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(r)
@@ -78,19 +80,24 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 
-	round := &report.Round{At: r.Clock.Now(), Generation: object.Generation}
-	round.Target, round.Sample, round.Err = r.observe(ctx, object, s)
+	policy, err := policyOf(object)
+	round := &report.Round{At: r.Clock.Now(), Generation: object.Generation, WholeJob: policy.Scaling.WholeJob, Err: err}
+	if round.Err == nil {
+		round.Target, round.Sample, round.Err = r.observe(ctx, object, s)
+	}
 	if ctx.Err() != nil {
 		return ctrl.Result{}, nil // shutting down, which says nothing about Flink
 	}
-	policy := policyOf(&object.Spec, round.Target)
+	if round.Target != nil {
+		policy.Deployment = round.Target.Facts()
+	}
 	if round.Err == nil {
-		s.memory, round.Advice = advisor.Step(s.memory, round.Sample, policy)
-		s.inspect = round.Advice.Inspect
-		r.saveIfDue(ctx, s)
+		r.advise(ctx, object, s, round, policy)
 	} else {
+		r.writers.idle(keyOf(object))
 		round.Advice = advisor.Unobserved(policy)
 	}
+	round.History = s.memory.Learned.Plan.History
 	if err := r.report(ctx, object, s, round); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -125,6 +132,10 @@ func (r *Reconciler) nextSample(object *v1alpha1.StreamJobAdvisor, s *session, r
 		return max(interval, min(interval*time.Duration(s.timeouts), time.Minute))
 	}
 	s.timeouts = 0
+	// An action is followed closely, so that its end is seen and the cluster is soon free for the next.
+	if s.memory.Learned.Plan.Rescaling() {
+		interval = min(interval, followEvery)
+	}
 	if sooner := round.Advice.SampleIn; sooner > 0 {
 		interval = min(interval, sooner)
 	}

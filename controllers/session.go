@@ -70,17 +70,19 @@ func (r *Reconciler) sessionFor(ctx context.Context, object *v1alpha1.StreamJobA
 func keyOf(object *v1alpha1.StreamJobAdvisor) string { return object.Namespace + "/" + object.Name }
 
 func (r *Reconciler) forget(key string) {
+	r.writers.remove(key)
 	if held, ok := r.sessions.LoadAndDelete(key); ok {
 		held.(*session).link.close()
 	}
 }
 
-// saveIfDue saves on a timer, and whenever the advice or a ceiling changes.
+// saveIfDue saves on a timer, and whenever the advice, a ceiling or the state of an action changes.
 func (r *Reconciler) saveIfDue(ctx context.Context, s *session) {
 	sameConclusions := func(a, b advisor.LearnedVertex) bool {
 		return a.Advised == b.Advised && a.Ceiling.Parallelism == b.Ceiling.Parallelism
 	}
-	if r.Clock.Since(s.savedAt) >= saveEvery || !maps.EqualFunc(s.saved.Vertices, s.memory.Learned.Vertices, sameConclusions) {
+	learned := &s.memory.Learned
+	if r.Clock.Since(s.savedAt) >= saveEvery || !maps.EqualFunc(s.saved.Vertices, learned.Vertices, sameConclusions) || !learned.Plan.SameStep(&s.saved.Plan) {
 		if err := r.save(ctx, s); err != nil {
 			logr.FromContextOrDiscard(ctx).Error(err, "Cannot save the learned state")
 		}

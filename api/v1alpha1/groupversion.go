@@ -22,3 +22,6 @@ func AddToScheme(scheme *runtime.Scheme) error {
 
 // AllowedHostsAnnotation on a Secret lists the hosts that it may be sent to.
 const AllowedHostsAnnotation = "streamadvisor.io/allowed-hosts"
+
+// AllowScalingAnnotation, set to "true" on a target or a Service, lets advisors change the job behind it.
+const AllowScalingAnnotation = "streamadvisor.io/allow-scaling"

@@ -1,6 +1,8 @@
 package v1alpha1
 
 // Spec names a job and what is wanted of it. Defaults other than mode are applied by the operator.
+// +kubebuilder:validation:XValidation:rule="!has(self.mode) || self.mode != 'GitOps' || has(self.git) && has(self.targetRef)",message="mode GitOps needs spec.git (url and path) and spec.targetRef"
+// +kubebuilder:validation:XValidation:rule="has(self.targetRef) || !has(self.scaling) || !has(self.scaling.allowRedeploy) || !self.scaling.allowRedeploy",message="scaling.allowRedeploy needs spec.targetRef, the resource to patch"
 type Spec struct {
 	// TargetRef is the job's resource, in the advisor's namespace.
 	// +optional
@@ -8,7 +10,8 @@ type Spec struct {
 	// REST reaches any Flink cluster. Beside targetRef it only overrides the address.
 	// +optional
 	REST REST `json:"rest,omitzero"`
-	// Mode says what is done with the advice. Advise changes nothing.
+	// Mode says what is done with the advice. Advise changes nothing, Auto rescales the job, and GitOps
+	// commits the patch.
 	// +kubebuilder:default=Advise
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
@@ -20,15 +23,19 @@ type Spec struct {
 	Observation Observation `json:"observation,omitzero"`
 	// +optional
 	Scaling Scaling `json:"scaling,omitzero"`
+	// +optional
+	Git *Git `json:"git,omitempty"`
 }
 
 // Mode says what is done with the advice.
-// +kubebuilder:validation:Enum=Advise
+// +kubebuilder:validation:Enum=Advise;Auto;GitOps
 type Mode string
 
 // The modes.
 const (
 	ModeAdvise Mode = "Advise"
+	ModeAuto   Mode = "Auto"
+	ModeGitOps Mode = "GitOps"
 )
 
 // Duration is written as 90s, 5m or 1h30m. It is a string so that no stored value can stop the
@@ -77,12 +84,14 @@ type Goal struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="write 1s or more"
 	// +optional
 	MaxLag Duration `json:"maxLag,omitempty"`
-	// HeadroomPercent is the capacity above demand, for peaks, failover and growth. The default is 25.
+	// HeadroomPercent is the capacity above demand, for peaks, failover and growth. The default is 25;
+	// Auto derives it from maxLag, the cost of a rescale and how the traffic moves.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
 	HeadroomPercent *int32 `json:"headroomPercent,omitempty"`
-	// SizeFor is Peak, the highest lasting rate of the last week, or Current. The default is Peak.
+	// SizeFor is Peak, the highest lasting rate of the last week, or Current. The default is Current
+	// in Auto, else Peak.
 	// +optional
 	SizeFor SizeFor `json:"sizeFor,omitempty"`
 	// PeakRecordsPerSecond sizes for at least this input.
@@ -135,14 +144,4 @@ type Observation struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('5s') && duration(self) <= duration('15m')",message="write between 5s and 15m"
 	// +optional
 	Window Duration `json:"window,omitempty"`
-}
-
-// Scaling is when and how the size may change.
-type Scaling struct {
-	// ObserveFor is how much history a scale-down needs when sizing for Peak. The default is 168h.
-	// +optional
-	ObserveFor Duration `json:"observeFor,omitempty"`
-	// AllowStateLoss permits a change that restarts the job with empty state.
-	// +optional
-	AllowStateLoss bool `json:"allowStateLoss,omitempty"`
 }

@@ -19,10 +19,12 @@ const (
 	ConditionKeepingUp = "KeepingUp"
 	// ConditionJobHealthy means that there is no finding of severity Error.
 	ConditionJobHealthy = "JobHealthy"
+	// ConditionApplied means that the job runs what is advised. It is present in the modes that act.
+	ConditionApplied = "Applied"
 )
 
-// WouldLoseState is the reason for withholding a change that would cost the job its state.
-const WouldLoseState = "WouldLoseState"
+// OutcomePending is the outcome of an action that has not been judged yet.
+const OutcomePending = "Pending"
 
 // Status is the advice. A number that is unknown is left out.
 type Status struct {
@@ -50,6 +52,11 @@ type Status struct {
 	// +listType=atomic
 	// +optional
 	Findings []Finding `json:"findings,omitempty"`
+	// History is the latest actions, newest first.
+	// +kubebuilder:validation:MaxItems=10
+	// +listType=atomic
+	// +optional
+	History []Action `json:"history,omitempty"`
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=type
@@ -207,4 +214,23 @@ type Finding struct {
 	Message Text `json:"message"`
 	// +optional
 	Fix Text `json:"fix,omitempty"`
+}
+
+// Action is one change of size: what, why, and what came of it.
+type Action struct {
+	At metav1.Time `json:"at"`
+	// Kind is ScaleUp, ScaleDown, Undo, Restore or Withdraw.
+	Kind Name `json:"kind"`
+	// Method is InPlace, Redeploy or Commit.
+	Method    Name  `json:"method"`
+	FromSlots int32 `json:"fromSlots"`
+	ToSlots   int32 `json:"toSlots"`
+	Change    Text  `json:"change"`
+	Why       Text  `json:"why"`
+	// +optional
+	Commit Name `json:"commit,omitempty"`
+	// Outcome is Pending, Succeeded, or what went wrong.
+	Outcome Name `json:"outcome"`
+	// +optional
+	Result Text `json:"result,omitempty"`
 }

@@ -7,6 +7,7 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - configmaps
   - secrets
   - services
   verbs:
@@ -25,6 +26,7 @@ rules:
   - flinksessionjobs
   verbs:
   - get
+  - patch
 - apiGroups:
   - streamadvisor.io
   resources:

@@ -24,13 +24,15 @@ type Guard struct {
 	Cluster client.Reader
 	// Allowed is what may be dialled besides the Services of the advisor's namespace.
 	Allowed Hosts
-	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
-	Dial    DialFunc
+	// ScalingAllowed is where jobs may be changed without an annotation to say so.
+	ScalingAllowed Hosts
+	Resolve        func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	Dial           DialFunc
 }
 
 // NewGuard returns a guard that uses the real network.
-func NewGuard(cluster client.Reader, allowed Hosts) *Guard {
-	return &Guard{Cluster: cluster, Allowed: allowed, Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{}).DialContext}
+func NewGuard(cluster client.Reader, allowed, scalingAllowed Hosts) *Guard {
+	return &Guard{Cluster: cluster, Allowed: allowed, ScalingAllowed: scalingAllowed, Resolve: net.DefaultResolver.LookupNetIP, Dial: (&net.Dialer{}).DialContext}
 }
 
 // DialerFor dials on behalf of an advisor in namespace. It connects to the very address that it checked,
@@ -54,6 +56,11 @@ func (g *Guard) DialerFor(namespace string) DialFunc {
 		return nil, err
 	}
 }
+
+// AllowedDialer dials only what Allowed lists, for git hosts.
+func (g *Guard) AllowedDialer() DialFunc { return g.DialerFor(noNamespace) }
+
+const noNamespace = ""
 
 // permitted returns at least one address, or an error.
 func (g *Guard) permitted(ctx context.Context, namespace, host string) ([]netip.Addr, error) {
@@ -87,6 +94,9 @@ func (g *Guard) permitted(ctx context.Context, namespace, host string) ([]netip.
 }
 
 func refusal(namespace, host string) error {
+	if namespace == noNamespace {
+		return fault.New(fault.HostNotAllowed, "%s is not allowed: start the operator with --allow-host %s", host, host)
+	}
 	if _, looksLikeService := serviceName(namespace, host); looksLikeService && host != "localhost" {
 		return fault.New(fault.ServiceNotFound,
 			"namespace %s has no Service for %s (one of type ExternalName does not count): check the name, and that the cluster is deployed", namespace, host)
@@ -112,7 +122,7 @@ func (g *Guard) addressesOf(ctx context.Context, host string, service *corev1.Se
 // ownService is nil unless host names a Service of the namespace that leads to its own Pods.
 func (g *Guard) ownService(ctx context.Context, namespace, host string) (*corev1.Service, error) {
 	name, ok := serviceName(namespace, host)
-	if !ok || namespace == corev1.NamespaceDefault && name == "kubernetes" {
+	if !ok || namespace == noNamespace || namespace == corev1.NamespaceDefault && name == "kubernetes" {
 		return nil, nil
 	}
 	service := &corev1.Service{}

@@ -3,12 +3,11 @@ package advisor
 import (
 	"time"
 
-	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
 	"github.com/streamadvisor/streamadvisor/internal/finding"
-	"github.com/streamadvisor/streamadvisor/internal/job"
 )
 
 // Confidence says how far the sizes can be trusted.
@@ -31,23 +30,22 @@ type Advice struct {
 	LosesState string
 	// SampleIn, unless 0, is when another sample would bring the first advice sooner.
 	SampleIn time.Duration
+	// Decision is zero unless the policy acts.
+	Decision plan.Decision
 	// Inspect lists the vertices whose threads the next sample should look at.
 	Inspect []string
 }
 
 // Recommendation is how large a measured job should be.
 type Recommendation struct {
-	Vertices     []verdict.Vertex
+	// Its Target leaves out a scale-down that needs more history, and slots that cannot be had.
+	plan.Sizes
 	TaskManagers []window.TaskManager
 	Resources    sizing.Resources
-	// Target is what is safe to run now. It leaves out a scale-down that needs more history, and a
-	// scale-up that the cluster has no room for.
-	Target     job.Sizes
-	Lag        demand.Lag
-	KeepingUp  bool
-	SizedFor   float64
-	Confidence Confidence
-	Doubts     []string
+	KeepingUp    bool
+	SizedFor     float64
+	Confidence   Confidence
+	Doubts       []string
 	// ObservedFor is how much traffic the peak was taken from.
 	ObservedFor time.Duration
 }

@@ -4,8 +4,10 @@ package advisor
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/finding"
 	"github.com/streamadvisor/streamadvisor/internal/finding/checkpoint"
@@ -16,8 +18,6 @@ import (
 )
 
 const (
-	// slotPatience is how long new TaskManagers may take, a new node included.
-	slotPatience = 3 * time.Minute
 	// warmWindow is enough when capacities are known and only demand must be read again.
 	warmWindow = 30 * time.Second
 	// retryIn is for counters that Flink has not fetched yet.
@@ -25,7 +25,7 @@ const (
 )
 
 // Step takes in one sample. It changes neither the memory that it is given nor the sample, which it keeps.
-func Step(memory Memory, sample *job.Sample, policy Policy) (Memory, Advice) {
+func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 	var advice Advice
 	fresh := false
 	if sample.TasksRunning {
@@ -53,11 +53,21 @@ func Step(memory Memory, sample *job.Sample, policy Policy) (Memory, Advice) {
 		advice = decide(&memory, sample, policy, fresh)
 	}
 
-	advice.LosesState = Unobserved(policy).LosesState
+	facts := &plan.Facts{
+		Sample: sample, Deployment: policy.Deployment, Judgement: advice.Judgement, MaxLag: policy.MaxLag, Window: policy.Window,
+		Within: func(parallelism []int) bool { return policy.within(sample.Vertices, parallelism) },
+	}
+	if advice.Recommendation != nil {
+		facts.Sizes = &advice.Recommendation.Sizes
+	}
+	safety := rescale.Check(sample, policy.Deployment, rescale.Intent{
+		InPlace: policy.Scaling.Mode == plan.Auto, MayRedeploy: policy.Scaling.AllowRedeploy, MayLoseState: policy.AllowStateLoss,
+	})
+	advice.LosesState, facts.EditLosesState, facts.RestartLosesState = safety.EditLosesState, safety.EditLosesState, safety.RestartLosesState
+	memory.Learned.Plan, advice.Decision = plan.Step(memory.Learned.Plan, facts, &policy.Scaling)
+
 	if !sample.State.Stopped() {
-		var findings []finding.Finding
-		advice.LosesState, findings = rescale.Check(sample, policy.Deployment, policy.AllowStateLoss)
-		advice.Findings = append(append(advice.Findings, checkpoint.Check(sample)...), findings...)
+		advice.Findings = slices.Concat(advice.Findings, checkpoint.Check(sample), safety.Findings)
 	}
 	finding.Sort(advice.Findings)
 	advice.Inspect = memory.toInspect(sample)
@@ -65,17 +75,20 @@ func Step(memory Memory, sample *job.Sample, policy Policy) (Memory, Advice) {
 }
 
 // Unobserved is what can be said without a sample.
-func Unobserved(policy Policy) Advice {
-	losesState, _ := rescale.Stateless(policy.Deployment)
-	if policy.AllowStateLoss {
-		losesState = ""
+func Unobserved(policy *Policy) Advice {
+	advice := Advice{Judgement: verdict.Judgement{Verdict: verdict.Unknown}}
+	if policy.Deployment.Stateless() && !policy.AllowStateLoss {
+		advice.LosesState = rescale.StatelessUpgrade
 	}
-	return Advice{Judgement: verdict.Judgement{Verdict: verdict.Unknown}, LosesState: losesState}
+	if policy.Scaling.Acts() {
+		advice.Decision.Hold = plan.Hold{Reason: plan.NotObserved, Message: "nothing is changed while the job cannot be read"}
+	}
+	return advice
 }
 
 func starting(sample *job.Sample) verdict.Judgement {
 	waited := sample.At.Sub(sample.Since)
-	if sample.AwaitingSlots && waited > slotPatience {
+	if sample.AwaitingSlots && waited > plan.SlotPatience {
 		return verdict.Judgement{Verdict: verdict.ClusterBound, Summary: fmt.Sprintf(
 			"the job has waited %s for its %s, and the cluster has %d free: add TaskManagers, or find out why their Pods do not start",
 			phrase.Duration(waited), phrase.Count(job.Slots(sample.Vertices, job.Parallelism(sample.Vertices)), "slot"), sample.Cluster.FreeSlots)}
@@ -83,9 +96,9 @@ func starting(sample *job.Sample) verdict.Judgement {
 	return verdict.Judgement{Verdict: verdict.Learning, Summary: fmt.Sprintf("the job is %s, and not all of its tasks run yet", sample.State)}
 }
 
-func (m Memory) ready(policy Policy) bool { return m.window.Covers(m.needs(policy)) }
+func (m Memory) ready(policy *Policy) bool { return m.window.Covers(m.needs(policy)) }
 
-func (m Memory) needs(policy Policy) time.Duration {
+func (m Memory) needs(policy *Policy) time.Duration {
 	for _, learned := range m.Learned.Vertices {
 		if learned.Advised == 0 {
 			return policy.Window

@@ -86,6 +86,5 @@ func (m *measurement) caps(index int, elastic bool) []sizing.Bound {
 
 // needsTrial is true for a vertex that is saturated by waiting, with nothing to tell a slow store from a full one.
 func needsTrial(v *verdict.Vertex) bool {
-	keptItsPace := !v.Buffered && v.Profile.Relaxed.Cost > 0
-	return v.Rates.Saturated() && v.Profile.Waits(v.Vertex.Vertex) && v.Profile.ScalesTo < v.Parallelism && !keptItsPace
+	return v.Rates.Saturated() && (v.Profile.Ceiling.Rate > 0 || v.Profile.Waits(v.Vertex.Vertex) && v.Profile.ScalesTo < v.Parallelism)
 }

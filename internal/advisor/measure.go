@@ -1,10 +1,12 @@
 package advisor
 
 import (
+	"slices"
 	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -19,18 +21,29 @@ type measurement struct {
 	arrivals []demand.Arrival
 	graph    demand.Graph
 	lag      demand.Lag
+	// settling is true when rates cover the moment at which the load changed.
+	settling bool
 }
 
 // measure also teaches the memory what only a whole window shows, unless the window has not moved.
-func measure(memory *Memory, sample *job.Sample, deployment job.Deployment, fresh bool) *measurement {
+func measure(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) *measurement {
 	count := len(sample.Vertices)
 	m := &measurement{
-		sample: sample, rates: memory.window.Rates(), periods: periods(sample.Vertices),
+		sample: sample, periods: periods(sample.Vertices),
 		vertices: make([]verdict.Vertex, count), arrivals: make([]demand.Arrival, count),
 	}
+	steady := memory.window
+	// A job that is rescaled as it goes needs the new level of a load at once, unless its own windows make the waves.
+	if policy.Scaling.Mode == plan.Auto && slices.Max(m.periods) < policy.Window/10 {
+		if fresh {
+			memory.change = memory.change.Observe(memory.window, policy.Window)
+		}
+		steady, m.settling = memory.change.Steady(memory.window, policy.Window)
+	}
+	m.rates = steady.Rates()
 	for i := range m.rates.TaskManagers {
-		if deployment.TaskManagerCores > 0 {
-			m.rates.TaskManagers[i].Cores = deployment.TaskManagerCores
+		if cores := policy.Deployment.TaskManagerCores; cores > 0 {
+			m.rates.TaskManagers[i].Cores = cores
 		}
 	}
 	// The window's own last sample, since a repeated one may lack what it has.
@@ -41,7 +54,7 @@ func measure(memory *Memory, sample *job.Sample, deployment job.Deployment, fres
 		learned := memory.Learned.Vertices[vertex.ID]
 		pressure := learned.Pressure(vertex, rates, m.rates.TaskManagers)
 		if vertex.IsSource() {
-			m.arrivals[i] = memory.sources[i].Arrival(vertex, *rates, m.rates.Seconds)
+			m.arrivals[i] = memory.sources[i].Arrival(vertex, rates, m.rates.Seconds)
 		}
 		if fresh {
 			bursty := m.periods[i].Seconds() > m.rates.Seconds/10
@@ -57,9 +70,14 @@ func measure(memory *Memory, sample *job.Sample, deployment job.Deployment, fres
 	}
 	m.graph = demand.NewGraph(vertices, m.rates.Vertices, selectivity)
 	m.lag = m.graph.Lag(m.arrivals, m.rates.Vertices)
+	if fresh && m.lag.Basis <= demand.Timestamps {
+		last := memory.window[len(memory.window)-2:]
+		memory.Learned.Movement = memory.Learned.Movement.Observe(m.lag.Arriving, last.Length().Seconds())
+	}
 	for i := range m.vertices {
 		m.vertices[i].PerSubtask, m.vertices[i].Spread = m.perSubtask(i), m.spread(i)
-		if ceiling := m.vertices[i].Profile.Ceiling; ceiling.Rate > 0 {
+		// Whoever can rescale the job can test a ceiling that so far is only suspected.
+		if ceiling := m.vertices[i].Profile.Ceiling; ceiling.Rate > 0 && !(policy.Scaling.Mode == plan.Auto && ceiling.DueForTest(sample.At)) {
 			m.vertices[i].StoreCeiling, m.vertices[i].StoreParallelism = job.Measured(ceiling.Rate), ceiling.Parallelism
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
 	"github.com/streamadvisor/streamadvisor/internal/job"
 )
@@ -15,6 +16,7 @@ type Memory struct {
 	Learned Learned
 
 	window window.Window
+	change window.Change
 	// sources is indexed by vertex, and belongs to the attempt in window.
 	sources []demand.Source
 	// starvedSince is when the job began to run below the parallelism that it asked for.
@@ -26,6 +28,8 @@ type Learned struct {
 	JobID string `json:"jobID,omitempty"`
 	// Vertices is keyed by vertex id.
 	Vertices map[string]LearnedVertex `json:"vertices,omitempty"`
+	Movement demand.Movement          `json:"movement,omitzero"`
+	Plan     plan.State               `json:"plan,omitzero"`
 }
 
 // LearnedVertex is what is known of one vertex.
@@ -47,7 +51,7 @@ func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, 
 		next.starvedSince = sample.At
 	}
 	if len(next.window) < 2 {
-		next.sources = nil
+		next.sources, next.change = nil, window.Change{}
 	}
 	latest := window.Rates{Vertices: make([]window.Vertex, len(sample.Vertices))}
 	if fresh && len(next.window) > 1 {
@@ -61,7 +65,7 @@ func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, 
 		learned.Profile = learned.Count(vertex, &latest.Vertices[i], latest.Seconds, period, sample.At)
 		next.Learned.Vertices[vertex.ID] = learned
 		if fresh && vertex.IsSource() {
-			sources[i] = sources[i].Observe(vertex, latest.Vertices[i], float64(sample.At.UnixMilli())/1000)
+			sources[i] = sources[i].Observe(vertex, &latest.Vertices[i], float64(sample.At.UnixMilli())/1000)
 		}
 	}
 	next.sources = sources
@@ -70,7 +74,8 @@ func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, 
 
 // about copies what is known of the sample's vertices, and drops the rest.
 func (l Learned) about(sample *job.Sample) Learned {
-	kept := Learned{JobID: sample.ID, Vertices: make(map[string]LearnedVertex, len(sample.Vertices))}
+	kept := l
+	kept.JobID, kept.Vertices = sample.ID, make(map[string]LearnedVertex, len(sample.Vertices))
 	for i := range sample.Vertices {
 		learned := l.Vertices[sample.Vertices[i].ID]
 		if l.JobID != sample.ID {

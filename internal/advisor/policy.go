@@ -3,16 +3,17 @@ package advisor
 import (
 	"time"
 
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/job"
 )
 
-// Policy is what the user wants, with every default filled in.
+// Policy is what the user wants, and what the job's surroundings allow.
 type Policy struct {
 	// Window is how much the first advice is measured over.
 	Window time.Duration
 	MaxLag time.Duration
-	// Headroom is the wanted capacity above demand: 0.25 for 25%.
-	Headroom float64
+	// Headroom is the wanted capacity above demand: 0.25 for 25%, which is also the default outside Auto.
+	Headroom job.Number
 	// SizeForPeak sizes for the week's highest lasting rate instead of the current one.
 	SizeForPeak bool
 	// MinRecordsPerSecond is the least input to size for.
@@ -24,10 +25,11 @@ type Policy struct {
 	// MinParallelism, MaxParallelism and MaxSlots are 0 for no limit.
 	MinParallelism, MaxParallelism, MaxSlots int
 	AllowStateLoss                           bool
+	Scaling                                  plan.Policy
 	Deployment                               job.Deployment
 }
 
 // DefaultPolicy is the policy of an advisor that names only its job.
-func DefaultPolicy() Policy {
-	return Policy{Window: time.Minute, MaxLag: 5 * time.Minute, Headroom: 0.25, SizeForPeak: true, ObserveFor: 7 * 24 * time.Hour}
+func DefaultPolicy() *Policy {
+	return &Policy{Window: time.Minute, MaxLag: 5 * time.Minute, SizeForPeak: true, ObserveFor: 7 * 24 * time.Hour}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/streamadvisor/streamadvisor/internal/advisor"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/internal/job"
 	"github.com/streamadvisor/streamadvisor/internal/phrase"
 	"github.com/streamadvisor/streamadvisor/internal/report"
 )
@@ -107,19 +108,19 @@ func (o *adviseOptions) print(out io.Writer, statuses []v1alpha1.Status) error {
 	}{statuses, total}, strings.Join(append(sections, total.String()), "\n"+strings.Repeat("─", 80)+"\n"))
 }
 
-func (o *adviseOptions) policy(hasPeak bool) (advisor.Policy, error) {
+func (o *adviseOptions) policy(hasPeak bool) (*advisor.Policy, error) {
 	switch {
 	case o.url == "":
-		return advisor.Policy{}, errors.New("name the cluster: --flink-url http://host:8081")
+		return nil, errors.New("name the cluster: --flink-url http://host:8081")
 	case o.window < 5*time.Second || o.window > 15*time.Minute:
-		return advisor.Policy{}, errors.New("--window must be between 5s and 15m")
+		return nil, errors.New("--window must be between 5s and 15m")
 	case math.IsNaN(o.headroom) || o.headroom < 0 || o.headroom > 1000:
-		return advisor.Policy{}, errors.New("--headroom must be a percentage between 0 and 1000")
+		return nil, errors.New("--headroom must be a percentage between 0 and 1000")
 	case hasPeak && (math.IsNaN(o.peak) || o.peak <= 0 || o.peak > 1e12):
-		return advisor.Policy{}, errors.New("--peak must be a number of records per second, above 0 and at most 1e12")
+		return nil, errors.New("--peak must be a number of records per second, above 0 and at most 1e12")
 	}
 	policy := advisor.DefaultPolicy()
-	policy.Window, policy.Headroom = o.window, o.headroom/100
+	policy.Window, policy.Headroom = o.window, job.Measured(o.headroom/100)
 	policy.MinRecordsPerSecond, policy.WhatIf = o.peak, hasPeak
 	return policy, nil
 }
@@ -167,7 +168,7 @@ func (o *adviseOptions) jobs(ctx context.Context, client *flink.Client) ([]flink
 }
 
 // measure samples one job until there is a verdict, or it is clear that there will be none.
-func measure(ctx context.Context, observer *flink.Observer, jobID string, policy advisor.Policy, progress io.Writer) (v1alpha1.Status, error) {
+func measure(ctx context.Context, observer *flink.Observer, jobID string, policy *advisor.Policy, progress io.Writer) (v1alpha1.Status, error) {
 	// Just over Flink's cache time, so that every sample is a new one.
 	interval := min(flink.FetchInterval+300*time.Millisecond, policy.Window/3)
 	giveUp := time.Now().Add(2*policy.Window + flink.FetchInterval)

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
@@ -24,9 +26,9 @@ import (
 const saveDeadline = 15 * time.Second
 
 type operatorOptions struct {
-	allowed access.Hosts
-	manager ctrl.Options
-	logging zap.Options
+	allowed, scalingAllowed access.Hosts
+	manager                 ctrl.Options
+	logging                 zap.Options
 }
 
 func operatorCommand() *cobra.Command {
@@ -42,6 +44,7 @@ func operatorCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.Var(&o.allowed, "allow-host", "a name, wildcard, address or CIDR that advisors may reach besides their namespace's Services; repeatable")
+	flags.Var(&o.scalingAllowed, "allow-scaling-host", "a name, wildcard, address or CIDR in spec.rest.url whose jobs advisors may rescale; repeatable")
 	flags.StringVar(&o.manager.Metrics.BindAddress, "metrics-bind-address", "0", "where to serve metrics, such as :8080; 0 for nowhere")
 	flags.StringVar(&o.manager.HealthProbeBindAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz, such as :8081; 0 for nowhere")
 	flags.BoolVar(&o.manager.LeaderElection, "leader-elect", false, "let only one replica work at a time")
@@ -71,8 +74,13 @@ func (o *operatorOptions) run(command *cobra.Command) error {
 	} else if err != nil {
 		return err
 	}
-	reconciler, err := controllers.New(manager, o.allowed)
-	if err := errors.Join(err, manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	uncached, err := client.New(restConfig, client.Options{HTTPClient: manager.GetHTTPClient(), Scheme: manager.GetScheme(), Mapper: manager.GetRESTMapper()})
+	if err != nil {
+		return err
+	}
+	guard := access.NewGuard(uncached, o.allowed, o.scalingAllowed)
+	reconciler := controllers.New(manager.GetClient(), uncached, guard, manager.GetEventRecorder("streamadvisor"), clock.RealClock{})
+	if err := errors.Join(reconciler.SetupWithManager(manager), manager.AddHealthzCheck("ping", healthz.Ping), manager.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
 	// After a lost lease the state is the next leader's to write.

@@ -3,6 +3,7 @@ package flink
 import (
 	"context"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -15,9 +16,13 @@ type settings struct {
 	version     string
 	elastic     bool
 	adaptive    bool
+	autoscaled  bool
 	overrides   string
 	checkpoints checkpointConfig
 }
+
+// beforeInPlace matches the versions whose adaptive scheduler takes no requests.
+var beforeInPlace = regexp.MustCompile(`^1\.1[0-7]\.`)
 
 // readSettings keeps nothing else of the configuration, in which Flink masks only some passwords.
 func (c *Client) readSettings(ctx context.Context, jobPath string) (settings, error) {
@@ -41,7 +46,8 @@ func (c *Client) readSettings(ctx context.Context, jobPath string) (settings, er
 		version: about.Version,
 		elastic: config["kubernetes.internal.jobmanager.entrypoint.class"] != "" || config["yarn.application.id"] != "" ||
 			strings.HasPrefix(target, "kubernetes-") || strings.HasPrefix(target, "yarn-"),
-		adaptive:    strings.EqualFold(config["jobmanager.scheduler"], "adaptive"),
+		adaptive:    strings.EqualFold(config["jobmanager.scheduler"], "adaptive") && config["scheduler-mode"] == "" && !beforeInPlace.MatchString(about.Version),
+		autoscaled:  job.AutoscalerScales(func(key string) string { return config[key] }),
 		overrides:   config[job.OverridesKey],
 		checkpoints: checkpoints,
 	}, err
@@ -115,19 +121,3 @@ func (c *Client) readJVM(ctx context.Context, manager *job.TaskManager) error {
 }
 
 func taskManagerPath(id string) string { return "/taskmanagers/" + url.PathEscape(id) }
-
-type requirement struct {
-	Parallelism struct {
-		Lower int `json:"lowerBound"`
-		Upper int `json:"upperBound"`
-	} `json:"parallelism"`
-}
-
-func (c *Client) readRequested(ctx context.Context, jobPath string, vertices []job.Vertex) error {
-	var requirements map[string]requirement
-	err := c.get(ctx, jobPath+"/resource-requirements", &requirements)
-	for i := range vertices {
-		vertices[i].Requested = requirements[vertices[i].ID].Parallelism.Upper
-	}
-	return err
-}

@@ -11,7 +11,7 @@ import (
 // versions have. The gauges cover only the last five seconds, so the result is coarser.
 func (c *Client) integrateGauges(ctx context.Context, vertexPath string, vertex *job.Vertex, before []job.Subtask, running time.Duration) error {
 	const busy, backPressured = "busyTimeMsPerSecond", "backPressuredTimeMsPerSecond"
-	value, err := c.perSubtask(ctx, vertexPath, vertex.Parallelism, busy, backPressured)
+	value, err := c.perSubtask(ctx, vertexPath, vertex.Parallelism, func(int) []string { return []string{busy, backPressured} })
 	if err != nil {
 		return err
 	}

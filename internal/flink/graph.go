@@ -23,6 +23,7 @@ const (
 type jobDetails struct {
 	Name       string           `json:"name"`
 	State      job.State        `json:"state"`
+	Submitted  int64            `json:"start-time"`
 	Now        int64            `json:"now"`
 	Timestamps map[string]int64 `json:"timestamps"`
 	Vertices   []vertexSummary  `json:"vertices"`

@@ -66,6 +66,11 @@ func (c *Client) readCheckpoints(ctx context.Context, jobPath string, config che
 	} else if restored := statistics.Latest.Restored; restored != nil {
 		checkpoints.LastAt = local(restored.Restored)
 	}
+	for _, checkpoint := range statistics.History {
+		if restored := statistics.Latest.Restored; restored != nil && restored.ID == checkpoint.ID {
+			checkpoints.RestoredFrom = local(checkpoint.Triggered)
+		}
+	}
 	for _, checkpoint := range statistics.History { // newest first
 		if checkpoint.Savepoint || checkpoint.Status == "IN_PROGRESS" {
 			continue

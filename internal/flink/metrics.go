@@ -72,12 +72,12 @@ func escapeNames(names []string) string {
 	return list.String()
 }
 
-// perSubtask reads the same metrics of every subtask, and returns a lookup by index and name.
-func (c *Client) perSubtask(ctx context.Context, vertexPath string, parallelism int, names ...string) (func(int, string) number, error) {
+// perSubtask reads metrics of every subtask, and returns a lookup by index and name.
+func (c *Client) perSubtask(ctx context.Context, vertexPath string, parallelism int, namesOf func(subtask int) []string) (func(int, string) number, error) {
 	id := func(subtask int, name string) string { return strconv.Itoa(subtask) + "." + name }
 	groups := make([][]string, parallelism)
 	for subtask := range groups {
-		for _, name := range names {
+		for _, name := range namesOf(subtask) {
 			if name != "" {
 				groups[subtask] = append(groups[subtask], id(subtask, name))
 			}

@@ -72,7 +72,7 @@ func (o *Observer) Sample(ctx context.Context, wanted string, inspect []string) 
 	}
 	sample := &job.Sample{
 		At: now, ID: listed.ID, Name: redact.Text(details.Name), State: details.State,
-		Attempt: details.attempt(), Since: local(max(details.attempt(), details.Timestamps[string(details.State)])),
+		Submitted: details.Submitted, Attempt: details.attempt(), Since: local(max(details.attempt(), details.Timestamps[string(details.State)])),
 		TasksRunning: details.tasksRunning(), AwaitingSlots: details.awaitingSlots(),
 	}
 	if sample.State == "" {
@@ -114,7 +114,7 @@ func (o *Observer) readAttempt(ctx context.Context, jobPath string, sample *job.
 		*o = fresh
 	}
 	sample.FlinkVersion, sample.Overrides, sample.Failures = o.settings.version, o.settings.overrides, o.failures
-	sample.Cluster.Elastic, sample.Cluster.Adaptive = o.settings.elastic, o.settings.adaptive
+	sample.Cluster.Elastic, sample.Cluster.Adaptive, sample.Cluster.Autoscaled = o.settings.elastic, o.settings.adaptive, o.settings.autoscaled
 	return nil
 }
 
@@ -151,7 +151,7 @@ func notFetchedYet(vertex job.Vertex) bool {
 func (o *Observer) readVertex(ctx context.Context, jobPath string, sample *job.Sample, index int, names *catalog, refresh bool) error {
 	vertex := &sample.Vertices[index]
 	path := jobPath + "/vertices/" + vertex.ID
-	err := o.client.readSubtasks(ctx, path, vertex)
+	err := o.client.readSubtasks(ctx, path, vertex, sample.At)
 	if err == nil && o.lacksTimeCounters() {
 		var before []job.Subtask
 		if index < len(o.previous) {
@@ -186,7 +186,7 @@ func (o *Observer) readSurroundings(ctx context.Context, jobPath string, sample 
 	if err == nil || refused(err) {
 		sample.Checkpoints, err = o.client.readCheckpoints(ctx, jobPath, o.settings.checkpoints, local)
 	}
-	if (err == nil || refused(err)) && o.settings.adaptive && !o.lacksTimeCounters() {
+	if (err == nil || refused(err)) && o.settings.adaptive {
 		err = o.client.readRequested(ctx, jobPath, sample.Vertices)
 	}
 	if refused(err) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -15,18 +16,20 @@ const (
 	maxDumpedTaskManagers = 2
 )
 
-// taskThread matches "<vertex> (<index>/<parallelism>)#<attempt>".
-var taskThread = regexp.MustCompile(`^(.*) \(\d+/\d+\)#\d+$`)
+// taskThread matches "<vertex> (<index>/<parallelism>)#<attempt>". It has no job id, so a vertex of
+// another job with the same name and parallelism on the same TaskManager is counted too.
+var taskThread = regexp.MustCompile(`^(.*) \(\d+/(\d+)\)#\d+$`)
 
 // inspect sets the Activity of the wanted vertices from a few thread dumps.
 func (c *Client) inspect(ctx context.Context, vertices []job.Vertex, summaries []vertexSummary, wanted []string) {
+	key := func(i int) string { return summaries[i].Name + "/" + strconv.Itoa(vertices[i].Parallelism) }
 	var managers []string
 	seen := map[string]map[job.Activity]int{}
 	for i := range vertices {
 		if !slices.Contains(wanted, vertices[i].ID) || len(vertices[i].Subtasks) == 0 {
 			continue
 		}
-		seen[summaries[i].Name] = map[job.Activity]int{}
+		seen[key(i)] = map[job.Activity]int{}
 		if host := busiestHost(&vertices[i]); host != "" && len(managers) < maxDumpedTaskManagers && !slices.Contains(managers, host) {
 			managers = append(managers, host)
 		}
@@ -42,14 +45,14 @@ func (c *Client) inspect(ctx context.Context, vertices []job.Vertex, summaries [
 			break
 		}
 		for _, thread := range dump.Threads {
-			if match := taskThread.FindStringSubmatch(thread.Name); match != nil && seen[match[1]] != nil {
-				seen[match[1]][activityOf(thread.Stack)]++
+			if match := taskThread.FindStringSubmatch(thread.Name); match != nil && seen[match[1]+"/"+match[2]] != nil {
+				seen[match[1]+"/"+match[2]][activityOf(thread.Stack)]++
 			}
 		}
 	}
 	for i := range vertices {
 		if slices.Contains(wanted, vertices[i].ID) {
-			vertices[i].Activity = commonest(seen[summaries[i].Name])
+			vertices[i].Activity = commonest(seen[key(i)])
 		}
 	}
 }
@@ -80,7 +83,7 @@ var (
 	onSocket = regexp.MustCompile(`\A.*\n\s*at .*(Net\.poll|SocketDispatcher\.|SocketInputStream\.|SocketOutputStream\.|EPoll|KQueue)`)
 	// A lock or a future parks too, but from inside java.util.concurrent.
 	asleep       = regexp.MustCompile(`\A.*\n(\s*at .*Thread\.sleep|.*Unsafe\.park.*\n.*LockSupport\.parkNanos.*\n\s*at (?:[^j]|j[^a]))`)
-	insideACall  = regexp.MustCompile(`SinkWriterOperator|StreamSink\.|SinkOperator\.|RateLimit|Throttl`)
+	insideACall  = regexp.MustCompile(`SinkWriterOperator|StreamSink\.|SinkOperator\.|RateLimiter\.|Throttler\.`)
 	insideLookup = regexp.MustCompile(`LookupJoin\w*Runner\.doFetch|LookupFunction`)
 )
 

@@ -3,6 +3,7 @@ package flink
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/job"
 )
@@ -15,8 +16,10 @@ const (
 )
 
 type subtaskDetails struct {
-	Index       int    `json:"subtask"`
-	Status      string `json:"status"`
+	Index  int `json:"subtask"`
+	Phases struct {
+		Running int64 `json:"RUNNING"`
+	} `json:"status-duration"`
 	TaskManager string `json:"taskmanager-id"`
 	Metrics     struct {
 		RecordsIn     number `json:"read-records"`
@@ -31,7 +34,7 @@ type subtaskDetails struct {
 }
 
 // readSubtasks leaves a subtask unknown until Flink has fetched its counters; until then it says 0.
-func (c *Client) readSubtasks(ctx context.Context, vertexPath string, vertex *job.Vertex) error {
+func (c *Client) readSubtasks(ctx context.Context, vertexPath string, vertex *job.Vertex, now time.Time) error {
 	var details struct {
 		Subtasks []subtaskDetails `json:"subtasks"`
 	}
@@ -45,6 +48,9 @@ func (c *Client) readSubtasks(ctx context.Context, vertexPath string, vertex *jo
 	}
 	for i := range details.Subtasks {
 		reported := &details.Subtasks[i]
+		if ready := now.Add(-time.Duration(reported.Phases.Running) * time.Millisecond); reported.Phases.Running > 0 && ready.After(vertex.ReadyAt) {
+			vertex.ReadyAt = ready
+		}
 		if m := &reported.Metrics; m.Complete && reported.Index == i {
 			vertex.Subtasks[i] = job.Subtask{
 				TaskManager:   reported.TaskManager,
@@ -68,8 +74,11 @@ func clock(busy, idle, backPressured number) job.Number {
 func (c *Client) readSource(ctx context.Context, vertexPath string, vertex *job.Vertex, names catalog) error {
 	vertex.Source.Partitions = names.partitions
 	vertex.Source.SingleReader = vertex.Source.SingleReader && names.partitions == 0
-	value, err := c.perSubtask(ctx, vertexPath, vertex.Parallelism,
-		busyTotal, idleTotal, backPressuredTotal, names.emitted, names.pending, names.eventLag, names.fetches, names.fetched)
+	offsets := make([][]string, vertex.Parallelism)
+	copy(offsets, names.offsets)
+	value, err := c.perSubtask(ctx, vertexPath, vertex.Parallelism, func(subtask int) []string {
+		return append([]string{busyTotal, idleTotal, backPressuredTotal, names.emitted, names.pending, names.eventLag, names.fetches}, offsets[subtask]...)
+	})
 	if err != nil {
 		return err
 	}
@@ -83,9 +92,11 @@ func (c *Client) readSource(ctx context.Context, vertexPath string, vertex *job.
 			Clock:    clock(value(i, busyTotal), value(i, idleTotal), value(i, backPressuredTotal)),
 			Emitted:  value(i, names.emitted).count(),
 			Fetches:  value(i, names.fetches).count(),
-			Fetched:  value(i, names.fetched).count(),
 			Pending:  value(i, names.pending).count(),
 			EventLag: value(i, names.eventLag).seconds(),
+		}
+		for _, name := range offsets[i] {
+			vertex.Source.Readers[i].Offsets = append(vertex.Source.Readers[i].Offsets, value(i, name).Value)
 		}
 		if names.emitted == "" {
 			vertex.Source.Readers[i].Emitted = subtask.RecordsOut

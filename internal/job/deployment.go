@@ -14,13 +14,18 @@ type Deployment struct {
 	// Managed is true when a FlinkDeployment or FlinkSessionJob describes the job.
 	Managed     bool
 	UpgradeMode UpgradeMode
-	// Settled is true when the Flink operator has deployed the spec as it stands.
-	Settled bool
-	// Elastic is true when more parallelism brings more TaskManagers.
-	Elastic bool
+	// Upgrading is true until the Flink operator has deployed the spec as it stands.
+	Upgrading bool
+	// Native clusters start TaskManagers themselves. With ReplicasFollow, a change of the manifest does.
+	Native, ReplicasFollow bool
+	// Parallelism is spec.job.parallelism; 0 when unset.
+	Parallelism int
 	// TaskManagerCores is the CPU of one TaskManager Pod, which the JVM rounds up; 0 when unset.
 	TaskManagerCores float64
 	Overrides        string
 	// OverridesAsMap is true when OverridesKey was written as a YAML map, which Flink ignores.
 	OverridesAsMap bool
 }
+
+// Stateless reports whether a change of the manifest restarts the job with empty state.
+func (d Deployment) Stateless() bool { return d.UpgradeMode == UpgradeStateless }

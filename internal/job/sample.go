@@ -30,6 +30,8 @@ type Sample struct {
 	Name         string
 	State        State
 	FlinkVersion string
+	// Submitted changes when the job is deployed again, also under the same id.
+	Submitted int64
 	// Attempt changes with every restart and rescale. Counters compare only within one attempt.
 	Attempt int64
 	// Since is when the job entered State.
@@ -67,6 +69,8 @@ type Checkpoints struct {
 	LastAt       time.Time
 	LastDuration time.Duration
 	LastBytes    float64
+	// RestoredFrom is when the checkpoint that the attempt started from was taken; zero when unknown.
+	RestoredFrom time.Time
 	// FailedInARow counts the failures since the last success, and FailureCause is the newest one's.
 	FailedInARow int
 	FailureCause string
@@ -78,7 +82,9 @@ type Cluster struct {
 	Known bool
 	// Elastic clusters start TaskManagers when a job asks for slots.
 	Elastic bool
-	// Adaptive is true under the scheduler that rescales in place.
+	// Autoscaled is true when the cluster's configuration turns Flink's own autoscaler on.
+	Autoscaled bool
+	// Adaptive is true when the job can be rescaled in place.
 	Adaptive  bool
 	FreeSlots int
 	// TaskManagers are those that run a part of the job.

@@ -45,6 +45,8 @@ type Vertex struct {
 	SlotGroup string
 	Inputs    []Input
 	Finished  bool
+	// ReadyAt is when its last subtask had restored its state; zero when unknown.
+	ReadyAt time.Time
 	// CallsStore is true for a chain with a sink, a lookup join or asynchronous I/O.
 	CallsStore bool
 	// Buffered is true when it hands records to a background client, so that it looks idle until it is full.
@@ -103,9 +105,10 @@ type Reader struct {
 	Pending Number
 	// EventLag is the age in seconds of the last record emitted.
 	EventLag Number
-	// Fetches counts a Kafka client's requests, and Fetched the records in those that it has used up.
+	// Fetches counts a Kafka client's requests.
 	Fetches Number
-	Fetched Number
+	// Offsets is how far it has emitted each of its partitions. It is read only where a reader has several.
+	Offsets []float64
 }
 
 // Sink is what a sink vertex says about the store behind it.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/finding"
 )
@@ -38,6 +39,9 @@ func gist(status *v1alpha1.Status) string {
 	}
 	for _, f := range status.Findings {
 		fmt.Fprintln(&text, f.Reason, f.Severity, f.Subject)
+	}
+	if len(status.History) > 0 {
+		fmt.Fprintln(&text, status.History[0].At.Unix(), status.History[0].Outcome, status.History[0].Commit)
 	}
 	for _, condition := range status.Conditions {
 		fmt.Fprintln(&text, condition.Type, condition.Status, condition.Reason)
@@ -76,9 +80,25 @@ func Events(before, after *v1alpha1.Status) []Event {
 			events = append(events, Event{eventType(f.Severity == string(finding.Info)), string(f.Reason), string(f.Message)})
 		}
 	}
+	events = append(events, actionEvents(before.History, after.History)...)
 	for i := range events {
 		// The API counts a note's bytes, not its characters.
 		events[i].Note = strings.ToValidUTF8(events[i].Note[:min(len(events[i].Note), v1alpha1.MaxText)], "")
+	}
+	return events
+}
+
+// actionEvents tells of each action once when it is recorded, and once when it ends.
+func actionEvents(before, after []v1alpha1.Action) []Event {
+	var events []Event
+	for _, action := range slices.Backward(after) {
+		known := slices.IndexFunc(before, func(old v1alpha1.Action) bool { return old.At.Equal(&action.At) && old.Kind == action.Kind })
+		if known < 0 {
+			events = append(events, Event{corev1.EventTypeNormal, string(action.Kind), fmt.Sprintf("%s: %s", action.Change, action.Why)})
+		}
+		if action.Outcome != v1alpha1.OutcomePending && (known < 0 || before[known].Outcome != action.Outcome) {
+			events = append(events, Event{eventType(plan.Reason(action.Outcome) == plan.Succeeded), string(action.Outcome), fmt.Sprintf("%s: %s", action.Change, action.Result)})
+		}
 	}
 	return events
 }

@@ -78,6 +78,14 @@ func (w conditionWriter) advice() {
 	}
 }
 
+func (w conditionWriter) applied() {
+	if decision := w.round.Advice.Decision; decision.Reason == "" {
+		meta.RemoveStatusCondition(&w.status.Conditions, v1alpha1.ConditionApplied)
+	} else {
+		w.set(v1alpha1.ConditionApplied, truth(decision.Applied()), string(decision.Reason), decision.Message)
+	}
+}
+
 func truth(value bool) metav1.ConditionStatus {
 	if value {
 		return metav1.ConditionTrue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
 	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
 	"github.com/streamadvisor/streamadvisor/internal/fault"
 	"github.com/streamadvisor/streamadvisor/internal/finding"
@@ -28,6 +29,10 @@ type Round struct {
 	Generation int64
 	// Target is nil without one, or when it could not be read.
 	Target *target.Target
+	// WholeJob makes the patch set spec.job.parallelism.
+	WholeJob bool
+	// History is the advisor's latest actions.
+	History []plan.Record
 	// Err is set when there is no sample, and so no advice.
 	Err    error
 	Sample *job.Sample
@@ -54,7 +59,8 @@ func Status(previous *v1alpha1.Status, round *Round) v1alpha1.Status {
 		status.Findings = findingsOf(advice.Findings)
 		conditions.advice()
 	}
-	status.Patch = patchOf(status.Patch, round)
+	status.Patch, status.History = patchOf(status.Patch, round), historyOf(round.History)
+	conditions.applied()
 	return status
 }
 
@@ -80,12 +86,12 @@ func patchOf(last *v1alpha1.Patch, round *Round) *v1alpha1.Patch {
 	}
 	switch recommendation := round.Advice.Recommendation; {
 	case losesState != "" && (recommendation != nil || last != nil):
-		return &v1alpha1.Patch{WithheldReason: v1alpha1.WouldLoseState, Message: text(losesState)}
+		return &v1alpha1.Patch{WithheldReason: name(string(plan.WouldLoseState)), Message: text(losesState)}
 	case recommendation != nil:
-		return &v1alpha1.Patch{Type: "merge", Body: target.EditFor(round.Target, recommendation.Target).MergePatch()}
+		return &v1alpha1.Patch{Type: "merge", Body: target.EditFor(round.Target, job.SizesOf(round.Sample.Vertices, recommendation.Target), round.WholeJob).MergePatch()}
 	case last == nil || round.Err != nil:
 		return last
-	case last.Body == "" || slices.ContainsFunc(round.Sample.Vertices, func(v job.Vertex) bool { return !strings.Contains(last.Body, v.ID) }):
+	case last.Body == "" || !round.WholeJob && slices.ContainsFunc(round.Sample.Vertices, func(v job.Vertex) bool { return !strings.Contains(last.Body, v.ID) }):
 		return nil // the reason has gone, or the graph has changed
 	}
 	return last
@@ -110,6 +116,19 @@ func findingsOf(findings []finding.Finding) []v1alpha1.Finding {
 		})
 	}
 	return reported
+}
+
+func historyOf(records []plan.Record) []v1alpha1.Action {
+	var history []v1alpha1.Action
+	for i := range records {
+		record := &records[i]
+		history = append(history, v1alpha1.Action{
+			At: metav1.NewTime(record.At.Truncate(time.Second)), Kind: name(string(record.Kind)), Method: name(string(record.Method)),
+			FromSlots: int32(record.FromSlots), ToSlots: int32(record.ToSlots), Change: text(record.Change), Why: text(record.Why),
+			Commit: name(record.Commit), Outcome: name(cmp.Or(string(record.Outcome.Reason), v1alpha1.OutcomePending)), Result: text(record.Outcome.Message),
+		})
+	}
+	return history
 }
 
 // FirstError is the most important finding of severity Error, or nil.

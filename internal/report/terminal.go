@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
 	"github.com/streamadvisor/streamadvisor/internal/phrase"
@@ -43,7 +46,21 @@ func Describe(status *v1alpha1.Status) string {
 	} else if patch != nil {
 		fmt.Fprintf(&out, "\nNo patch (%s): %s\n", patch.WithheldReason, patch.Message)
 	}
+	describeActions(&out, status)
 	return out.String()
+}
+
+func describeActions(out *strings.Builder, status *v1alpha1.Status) {
+	if applied := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionApplied); applied != nil {
+		fmt.Fprintf(out, "\nApplied: %s (%s): %s\n", applied.Status, applied.Reason, applied.Message)
+	}
+	for _, action := range status.History {
+		fmt.Fprintf(out, "  %s  %s %s  %s", action.At.UTC().Format(time.DateTime), action.Kind, action.Change, action.Outcome)
+		if action.Result != "" {
+			fmt.Fprintf(out, ": %s", action.Result)
+		}
+		out.WriteString("\n")
+	}
 }
 
 func describeRecommendation(out *strings.Builder, recommendation *v1alpha1.Recommendation) {

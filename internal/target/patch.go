@@ -2,6 +2,7 @@ package target
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -15,7 +16,10 @@ type Edit struct {
 }
 
 // EditFor sets the sizes in the spelling that the target uses. The target may be nil.
-func EditFor(t *Target, sizes job.Sizes) Edit {
+func EditFor(t *Target, sizes job.Sizes, wholeJob bool) Edit {
+	if wholeJob {
+		return Edit{[]string{"spec", "job", "parallelism"}, slices.Max(slices.AppendSeq([]int{1}, maps.Values(sizes)))}
+	}
 	if t == nil {
 		return Edit{[]string{"spec", "flinkConfiguration", job.OverridesKey}, sizes.String()}
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -142,21 +143,28 @@ func (t *Target) OverridesPath() []string {
 	return append([]string{"spec", "flinkConfiguration"}, path...)
 }
 
+// upgrading goes by what the status shows, since older Flink operators lack some of its fields.
+func upgrading(object *unstructured.Unstructured) bool {
+	observed := text(object, "status", "observedGeneration")
+	return observed != "" && observed != strconv.FormatInt(object.GetGeneration(), 10) ||
+		slices.Contains([]string{"CREATED", "UPGRADING", "DEPLOYED", "ROLLING_BACK", "DELETING"}, text(object, "status", "lifecycleState"))
+}
+
 // Facts is what the core needs from the manifest.
 func (t *Target) Facts() job.Deployment {
 	_, asMap := t.own.pathOf(job.OverridesKey)
 	facts := job.Deployment{
-		Managed: t.HasJob(),
-		Settled: text(t.Object, "status", "lifecycleState") == "STABLE" &&
-			text(t.Object, "status", "observedGeneration") == strconv.FormatInt(t.Object.GetGeneration(), 10),
+		Managed:   t.HasJob(),
+		Upgrading: upgrading(t.Object) || upgrading(t.cluster),
+		Native:    text(t.cluster, "spec", "mode") != "standalone",
 		// In standalone mode the operator derives the replicas from the parallelism, unless they are set
 		// or the cluster is shared.
-		Elastic: text(t.cluster, "spec", "mode") != "standalone" ||
-			t.cluster == t.Object && t.HasJob() && field(t.cluster, "spec", "taskManager", "replicas") == nil,
+		ReplicasFollow: t.cluster == t.Object && t.HasJob() && field(t.cluster, "spec", "taskManager", "replicas") == nil,
 		Overrides:      t.own[job.OverridesKey].value,
 		OverridesAsMap: asMap,
 	}
 	if facts.Managed {
+		facts.Parallelism, _ = strconv.Atoi(text(t.Object, "spec", "job", "parallelism")) // 0 when unset
 		// The spec, not lastReconciledSpec: that holds the mode last used.
 		facts.UpgradeMode = job.UpgradeMode(cmp.Or(text(t.Object, "spec", "job", "upgradeMode"), string(job.UpgradeStateless)))
 	}

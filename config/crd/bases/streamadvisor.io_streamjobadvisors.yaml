@@ -66,12 +66,65 @@ spec:
             description: Spec names a job and what is wanted of it. Defaults other
               than mode are applied by the operator.
             properties:
+              git:
+                description: Git is where the job's manifest is kept.
+                properties:
+                  branch:
+                    description: Branch is the one that the cluster follows. The default
+                      is the repository's own.
+                    maxLength: 255
+                    type: string
+                  path:
+                    description: Path is the file to edit, from the top of the repository.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  pushBranch:
+                    description: PushBranch takes the commit instead of branch, for
+                      a person to merge.
+                    maxLength: 255
+                    type: string
+                  secretRef:
+                    description: SecretRef holds username and password, bearerToken
+                      and ca.crt, or identity and known_hosts.
+                    properties:
+                      name:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write the Secret's name alone; it must be in the
+                            advisor's namespace
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  url:
+                    description: URL is https://, ssh:// or user@host:path. The operator's
+                      --allow-host must list its host.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write the URL as https://host/repo.git or ssh://git@host/repo.git
+                      rule: 'self.matches(''^((https?|ssh)://[^/ ]|[^@/: ]+@[^/: ]+:)'')'
+                    - message: 'keep credentials out of the URL: put them in a Secret
+                        and name it in git.secretRef'
+                      rule: '!self.matches(''^(https?://[^/]*@|ssh://[^/]*:[^/]*@)'')'
+                  valuePath:
+                    description: ValuePath is the dotted key to set when the file
+                      holds Helm values.
+                    maxLength: 512
+                    type: string
+                required:
+                - path
+                - url
+                type: object
               goal:
                 description: Goal is what the job is sized for.
                 properties:
                   headroomPercent:
-                    description: HeadroomPercent is the capacity above demand, for
-                      peaks, failover and growth. The default is 25.
+                    description: |-
+                      HeadroomPercent is the capacity above demand, for peaks, failover and growth. The default is 25;
+                      Auto derives it from maxLag, the cost of a rescale and how the traffic moves.
                     format: int32
                     maximum: 1000
                     minimum: 0
@@ -93,8 +146,9 @@ spec:
                     minimum: 1
                     type: integer
                   sizeFor:
-                    description: SizeFor is Peak, the highest lasting rate of the
-                      last week, or Current. The default is Peak.
+                    description: |-
+                      SizeFor is Peak, the highest lasting rate of the last week, or Current. The default is Current
+                      in Auto, else Peak.
                     enum:
                     - Peak
                     - Current
@@ -133,10 +187,13 @@ spec:
                     || self.parallelism.min <= self.slots'
               mode:
                 default: Advise
-                description: Mode says what is done with the advice. Advise changes
-                  nothing.
+                description: |-
+                  Mode says what is done with the advice. Advise changes nothing, Auto rescales the job, and GitOps
+                  commits the patch.
                 enum:
                 - Advise
+                - Auto
+                - GitOps
                 type: string
               observation:
                 description: Observation is how the job is sampled.
@@ -205,13 +262,94 @@ spec:
               scaling:
                 description: Scaling is when and how the size may change.
                 properties:
+                  allowRedeploy:
+                    description: AllowRedeploy lets Auto patch the target where Flink
+                      cannot rescale in place.
+                    type: boolean
                   allowStateLoss:
                     description: AllowStateLoss permits a change that restarts the
                       job with empty state.
                     type: boolean
+                  cooldown:
+                    description: Cooldown is the least time between two changes. The
+                      default is twice the measured cost of a rescale.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                  freezes:
+                    items:
+                      description: Freeze is a recurring time in which the size does
+                        not change.
+                      properties:
+                        direction:
+                          description: Direction is the change that is held. The default
+                            is Both.
+                          enum:
+                          - Up
+                          - Down
+                          - Both
+                          type: string
+                        duration:
+                          description: |-
+                            Duration is written as 90s, 5m or 1h30m. It is a string so that no stored value can stop the
+                            operator from listing advisors.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write 1m or more
+                            rule: duration(self) >= duration('1m')
+                          - message: write a duration with the units s, m or h, such
+                              as 90s, 5m or 168h
+                            rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                        schedule:
+                          description: Schedule is when it starts, in cron's five
+                            fields.
+                          maxLength: 128
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write five cron fields, minute hour day month
+                              weekday, such as '0 8 * * 1-5'
+                            rule: self.matches('^(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[-0-9a-zA-Z*/,?]+(
+                              +[-0-9a-zA-Z*/,?]+){4})$')
+                        timeZone:
+                          description: TimeZone is a name such as Europe/Paris. The
+                            default is UTC.
+                          maxLength: 64
+                          type: string
+                      required:
+                      - duration
+                      - schedule
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  granularity:
+                    description: |-
+                      Granularity is Vertex, which sets the overrides key, or Job, which sets spec.job.parallelism.
+                      The default is Vertex.
+                    enum:
+                    - Vertex
+                    - Job
+                    type: string
                   observeFor:
                     description: ObserveFor is how much history a scale-down needs
                       when sizing for Peak. The default is 168h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration with the units s, m or h, such as
+                        90s, 5m or 168h
+                      rule: self.matches('^(0|([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h))+)$')
+                  paused:
+                    description: Paused stops all actions. Advice goes on.
+                    type: boolean
+                  scaleDownAfter:
+                    description: |-
+                      ScaleDownAfter is how long a smaller size must have been enough. By default it is as long as the
+                      saving takes to repay the restart.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -239,6 +377,14 @@ spec:
                 - name
                 type: object
             type: object
+            x-kubernetes-validations:
+            - message: mode GitOps needs spec.git (url and path) and spec.targetRef
+              rule: '!has(self.mode) || self.mode != ''GitOps'' || has(self.git) &&
+                has(self.targetRef)'
+            - message: scaling.allowRedeploy needs spec.targetRef, the resource to
+                patch
+              rule: has(self.targetRef) || !has(self.scaling) || !has(self.scaling.allowRedeploy)
+                || !self.scaling.allowRedeploy
           status:
             default:
               observedGeneration: -1
@@ -339,6 +485,62 @@ spec:
                   - severity
                   type: object
                 maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
+              history:
+                description: History is the latest actions, newest first.
+                items:
+                  description: 'Action is one change of size: what, why, and what
+                    came of it.'
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    change:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                    commit:
+                      description: Name is a short string.
+                      maxLength: 256
+                      type: string
+                    fromSlots:
+                      format: int32
+                      type: integer
+                    kind:
+                      description: Kind is ScaleUp, ScaleDown, Undo, Restore or Withdraw.
+                      maxLength: 256
+                      type: string
+                    method:
+                      description: Method is InPlace, Redeploy or Commit.
+                      maxLength: 256
+                      type: string
+                    outcome:
+                      description: Outcome is Pending, Succeeded, or what went wrong.
+                      maxLength: 256
+                      type: string
+                    result:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                    toSlots:
+                      format: int32
+                      type: integer
+                    why:
+                      description: Text is a few sentences.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - at
+                  - change
+                  - fromSlots
+                  - kind
+                  - method
+                  - outcome
+                  - toSlots
+                  - why
+                  type: object
+                maxItems: 10
                 type: array
                 x-kubernetes-list-type: atomic
               job:

@@ -7,9 +7,9 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
 	"github.com/streamadvisor/streamadvisor/internal/access"
 	"github.com/streamadvisor/streamadvisor/internal/actuate/yamledit"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/fault"
 )
 
@@ -23,7 +23,7 @@ const (
 	BranchNotFound     fault.Reason = "GitBranchNotFound"
 	FileNotFound       fault.Reason = "GitFileNotFound"
 	PushRejected       fault.Reason = "GitPushRejected"
-	WouldLoseState     fault.Reason = v1alpha1.WouldLoseState
+	WouldLoseState     fault.Reason = fault.Reason(plan.WouldLoseState)
 
 	FileNotEditable   = yamledit.NotEditable
 	DocumentNotFound  = yamledit.DocumentNotFound

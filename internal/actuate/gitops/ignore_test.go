@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	dotted = target.EditFor(nil, job.Sizes{}).Path
+	dotted = target.EditFor(nil, job.Sizes{}, false).Path
 	nested = append([]string{"spec", "flinkConfiguration"}, strings.Split(job.OverridesKey, ".")...)
 )
 

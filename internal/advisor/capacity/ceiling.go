@@ -1,7 +1,9 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/advisor/window"
@@ -12,8 +14,10 @@ import (
 const (
 	// slowedDown is the rise in cost per record that blames the store.
 	slowedDown = 1.3
-	// ceilingLife is how long a ceiling is believed without fresh evidence: stores get fixed.
-	ceilingLife = 6 * time.Hour
+	// Retest is how long a ceiling is first believed, since stores get fixed. It doubles each time that holds true.
+	Retest = 2 * time.Hour
+	// comparableFor is how long a measurement can stand beside one at another parallelism.
+	comparableFor = 24 * time.Hour
 )
 
 // Ceiling is the most records per second that the store behind a vertex takes, whatever the parallelism.
@@ -24,8 +28,26 @@ type Ceiling struct {
 	// Evidence is a clause that says how it is known.
 	Evidence string `json:"evidence"`
 	// Tested is true when a rescale showed it, which is the only proof.
-	Tested bool      `json:"tested,omitempty"`
-	At     time.Time `json:"at"`
+	Tested bool `json:"tested,omitempty"`
+	// At is when it was first seen.
+	At time.Time `json:"at"`
+}
+
+// DueForTest reports whether a suspected ceiling has lasted long enough to be worth a trial: a store
+// that has merely slowed down gives the same signs.
+func (c Ceiling) DueForTest(now time.Time) bool { return !c.Tested && now.Sub(c.At) >= 10*time.Minute }
+
+// ageCeiling drops a ceiling that the vertex has passed, or that is too old to rely on.
+func (p Profile) ageCeiling(rate float64, now time.Time) Profile {
+	const mostDoublings = 4
+	switch {
+	case p.Ceiling.Rate == 0:
+	case rate > changed*p.Ceiling.Rate:
+		p.Ceiling, p.Retests = Ceiling{}, 0
+	case now.Sub(p.Ceiling.At) > Retest<<min(max(p.Retests-1, 0), mostDoublings):
+		p.Ceiling = Ceiling{}
+	}
+	return p
 }
 
 // judgeSaturation looks for evidence that the store, and not the number of subtasks, holds the vertex back.
@@ -41,21 +63,25 @@ func (p Profile) judgeSaturation(vertex *job.Vertex, rates *window.Vertex, point
 		return p
 	}
 	spread := SpreadOf(vertex)
-	if before.Rate > 0 && spread.Effective(point.Parallelism) >= changed*spread.Effective(before.Parallelism) {
+	if now.Sub(before.At) < comparableFor && spread.Effective(point.Parallelism) >= changed*spread.Effective(before.Parallelism) {
 		expected := before.Rate * (spread.Effective(point.Parallelism)/spread.Effective(before.Parallelism) - 1)
 		if point.Rate-before.Rate < expected/2 {
-			p.ScalesTo = 0
-			p.Ceiling = Ceiling{Rate: max(point.Rate, before.Rate), Parallelism: before.Parallelism, Tested: true, At: now, Evidence: fmt.Sprintf(
+			enough := max(int(math.Round(float64(before.Parallelism)*point.Rate/before.Rate)), before.Parallelism)
+			p.ScalesTo, p.Retests = 0, p.Retests+1
+			p.Ceiling = Ceiling{Rate: max(point.Rate, before.Rate), Parallelism: enough, Tested: true, At: now, Evidence: fmt.Sprintf(
 				"going from %d to %d subtasks took it from %s to %s records/s",
 				before.Parallelism, point.Parallelism, phrase.Number(before.Rate), phrase.Number(point.Rate))}
 			return p
 		}
-		p.ScalesTo = point.Parallelism
+		p.ScalesTo, p.Ceiling = point.Parallelism, Ceiling{}
+		if point.Cost < changed*before.Cost {
+			p.Relaxed = Point{} // the store is slower than it was, but not full
+		}
 	}
 	if !p.Ceiling.Tested {
-		p.Ceiling = Ceiling{}
-		if evidence := p.storeEvidence(vertex, rates, point); evidence != "" {
-			p.Ceiling = Ceiling{Rate: point.Rate, Parallelism: point.Parallelism, Evidence: evidence, At: now}
+		suspected := Ceiling{Rate: point.Rate, Parallelism: point.Parallelism, Evidence: p.storeEvidence(vertex, rates, point), At: cmp.Or(p.Ceiling.At, now)}
+		if p.Ceiling = (Ceiling{}); suspected.Evidence != "" {
+			p.Ceiling = suspected
 		}
 	}
 	return p

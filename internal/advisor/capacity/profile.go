@@ -36,8 +36,10 @@ type Profile struct {
 	Relaxed   Point `json:"relaxed,omitzero"`
 	Saturated Point `json:"saturated,omitzero"`
 	// ScalesTo is the parallelism up to which a rescale has been seen to gain what it should.
-	ScalesTo    int          `json:"scalesTo,omitempty"`
-	Ceiling     Ceiling      `json:"ceiling,omitzero"`
+	ScalesTo int     `json:"scalesTo,omitempty"`
+	Ceiling  Ceiling `json:"ceiling,omitzero"`
+	// Retests counts the ceilings in a row that a rescale has confirmed.
+	Retests     int          `json:"retests,omitempty"`
 	Activity    job.Activity `json:"activity,omitempty"`
 	InspectedAt time.Time    `json:"inspectedAt,omitzero"`
 }
@@ -46,9 +48,10 @@ type Profile struct {
 type Point struct {
 	Parallelism int `json:"parallelism,omitempty"`
 	// Rate is in records per second, and Cost in busy seconds per record.
-	Rate        float64 `json:"rate,omitempty"`
-	Cost        float64 `json:"cost,omitempty"`
-	SendSeconds float64 `json:"sendSeconds,omitempty"`
+	Rate        float64   `json:"rate,omitempty"`
+	Cost        float64   `json:"cost,omitempty"`
+	SendSeconds float64   `json:"sendSeconds,omitempty"`
+	At          time.Time `json:"at,omitzero"`
 }
 
 // Count adds the interval since the last sample. period is the longest window that the vertex has or follows.
@@ -84,15 +87,13 @@ func (p Profile) Review(vertex *job.Vertex, rates *window.Vertex, seconds float6
 	if !rates.Busy.Known || bursty {
 		return p
 	}
-	point := Point{Parallelism: vertex.Parallelism, Rate: rates.In, Cost: max(rates.Busy.Value/rates.In, minCost), SendSeconds: vertex.Sink.SendSeconds.Value}
+	point := Point{Parallelism: vertex.Parallelism, Rate: rates.In, Cost: max(rates.Busy.Value/rates.In, minCost), SendSeconds: vertex.Sink.SendSeconds.Value, At: now.Truncate(time.Minute)}
 	wellMeasured := rates.PeakBusy().AtLeast(wellMeasuredBusy)
 	const enoughRecords = 1000
 	if wellMeasured && differ(point.Cost, p.Cost().Value) || rates.Out*seconds >= enoughRecords && differ(rates.Out/rates.In, p.Selectivity()) {
 		p.In, p.Out, p.BusySeconds = rates.In*seconds, rates.Out*seconds, rates.Busy.Value*seconds
 	}
-	if p.Ceiling.Rate*changed < rates.In || now.Sub(p.Ceiling.At) > ceilingLife {
-		p.Ceiling = Ceiling{}
-	}
+	p = p.ageCeiling(rates.In, now)
 	switch {
 	case starved:
 	case rates.Saturated():
@@ -123,8 +124,8 @@ func (p Profile) NeedsInspection(latest *window.Vertex, now time.Time) bool {
 
 // Cost is the busy seconds per record.
 func (p Profile) Cost() job.Number {
-	const enoughRecords = 20
-	if p.In < enoughRecords || p.BusySeconds == 0 {
+	const enoughRecords, fewRecords, enoughSeconds = 20, 3, 10
+	if p.BusySeconds == 0 || p.In < fewRecords || p.In < enoughRecords && p.BusySeconds < enoughSeconds {
 		return job.Number{}
 	}
 	return job.Measured(max(p.BusySeconds/p.In, minCost))

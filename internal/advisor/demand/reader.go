@@ -28,7 +28,7 @@ type estimate struct {
 //
 // A Kafka reader learns its backlog only when it fetches, and only up to the end of that fetch. One that
 // is held up fetches seldom, so pendingRecords can stay near zero for minutes while the real backlog grows.
-func estimateReader(readings []reading, seconds, partitions float64) estimate {
+func estimateReader(readings []reading, level []float64, seconds, partitions float64) estimate {
 	last := readings[len(readings)-1]
 	start := len(readings) - 2
 	for start > 0 && last.at-readings[start-1].at <= seconds+1 {
@@ -46,7 +46,7 @@ func estimateReader(readings []reading, seconds, partitions float64) estimate {
 			return fromBacklog(readings[from:])
 		}
 	}
-	return fromTimestamps(sinceStall(readings), partitions)
+	return fromTimestamps(sinceStall(readings), level, partitions)
 }
 
 func fromBacklog(readings []reading) estimate {

@@ -38,57 +38,67 @@ type Arrival struct {
 
 // Source holds the latest readings of one source's subtasks. It looks further back than the window,
 // because a slow reader may fetch only once in minutes.
-type Source struct {
-	readers [][]reading
-	// lastCounted is each reader's latest rate that needed no inference.
-	lastCounted []float64
+type Source struct{ readers []reader }
+
+type reader struct {
+	readings []reading
+	// rate and level are its arrivals and offsets when it last had time to spare.
+	rate  float64
+	level []float64
 }
 
 const readingsKept = 24
 
 // Observe adds the newest sample's readings. latest is how the vertex ran since the sample before.
-func (s Source) Observe(vertex *job.Vertex, latest window.Vertex, wallSeconds float64) Source {
-	next := Source{readers: make([][]reading, vertex.Parallelism), lastCounted: make([]float64, vertex.Parallelism)}
+func (s Source) Observe(vertex *job.Vertex, latest *window.Vertex, wallSeconds float64) Source {
+	next := Source{readers: make([]reader, vertex.Parallelism)}
 	copy(next.readers, s.readers)
-	copy(next.lastCounted, s.lastCounted)
-	for i := range min(len(next.readers), len(vertex.Source.Readers), len(vertex.Subtasks)) {
+	for i := range min(len(next.readers), len(vertex.Source.Readers)) {
 		now := reading{Reader: vertex.Source.Readers[i]}
 		now.at = now.Clock.Or(wallSeconds)
 		if latest.Measured {
 			subtask := latest.Subtasks[i]
 			now.stalled = subtask.BackPressured > 0.05 || subtask.Busy+subtask.BackPressured > 0.9
 		}
-		before := next.readers[i]
-		if len(before) > 0 && !now.follows(before[len(before)-1]) {
-			before = nil
-		}
-		if !now.Emitted.Known || len(before) > 0 && now.at <= before[len(before)-1].at {
-			continue
-		}
-		next.readers[i] = append(slices.Clone(before[max(len(before)-readingsKept+1, 0):]), now)
-		if len(before) > 0 && !now.stalled {
-			next.lastCounted[i] = counted(next.readers[i][len(next.readers[i])-2:])
+		if now.Emitted.Known {
+			next.readers[i] = next.readers[i].with(now)
 		}
 	}
 	return next
 }
 
+func (r reader) with(now reading) reader {
+	if len(r.readings) == 0 || !now.follows(r.readings[len(r.readings)-1]) {
+		return reader{readings: []reading{now}}
+	}
+	before := r.readings[len(r.readings)-1]
+	if now.at == before.at {
+		return r
+	}
+	r.readings = append(slices.Clip(r.readings[max(len(r.readings)-readingsKept+1, 0):]), now)
+	if !now.stalled {
+		r.rate, r.level = counted([]reading{before, now}), now.Offsets
+	}
+	return r
+}
+
 // Arrival estimates what arrived during the window that rates covers.
-func (s Source) Arrival(vertex *job.Vertex, rates window.Vertex, seconds float64) Arrival {
+func (s Source) Arrival(vertex *job.Vertex, rates *window.Vertex, seconds float64) Arrival {
 	arrival := Arrival{Readers: make([]float64, len(rates.Subtasks))}
+	partitions := max(float64(vertex.Source.Partitions)/float64(vertex.Parallelism), 1)
 	for i, subtask := range rates.Subtasks {
 		reader := estimate{rate: subtask.In}
 		switch {
-		case i < len(s.readers) && len(s.readers[i]) > 1:
-			reader = estimateReader(s.readers[i], seconds, partitionsOf(vertex, rates, i))
+		case i < len(s.readers) && len(s.readers[i].readings) > 1:
+			reader = estimateReader(s.readers[i].readings, s.readers[i].level, seconds, partitions)
 		case subtask.Busy+subtask.BackPressured > 0.9:
 			reader.basis = Throughput
 		}
 		if reader.basis == Throughput && vertex.Source.SingleReader {
 			reader.basis = Burst // a change log has no event time while it takes its snapshot
 		}
-		if reader.basis == Burst && i < len(s.lastCounted) {
-			reader.rate = min(s.lastCounted[i], subtask.In)
+		if reader.basis == Burst && i < len(s.readers) {
+			reader.rate = min(s.readers[i].rate, subtask.In)
 		}
 		arrival.Readers[i] = reader.rate
 		arrival.Rate += reader.rate
@@ -96,13 +106,4 @@ func (s Source) Arrival(vertex *job.Vertex, rates window.Vertex, seconds float64
 		arrival.Backlog, arrival.Lag = arrival.Backlog.Add(reader.backlog), arrival.Lag.Max(reader.lag)
 	}
 	return arrival
-}
-
-// partitionsOf is how many partitions a reader has. Kafka deals them out in turn from a reader that
-// depends on the topic's name, so when they do not divide evenly only the mean is known.
-func partitionsOf(vertex *job.Vertex, rates window.Vertex, reader int) float64 {
-	if rates.Subtasks[reader].In == 0 {
-		return 1
-	}
-	return max(float64(vertex.Source.Partitions)/float64(vertex.Parallelism), 1)
 }

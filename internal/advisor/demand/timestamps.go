@@ -8,15 +8,12 @@ import (
 	"github.com/streamadvisor/streamadvisor/internal/job"
 )
 
-const (
-	// burstFactor is how many times faster than they are read records must have been written to pass for a backfill.
-	burstFactor = 20
-	// minEventSeconds is the least event time over which a rate is taken.
-	minEventSeconds = 3
-)
+// burstFactor is how many times faster than they are read records must have been written to pass for a backfill.
+const burstFactor = 20
 
 // fromTimestamps reads the arrival rate off the records themselves: how many lie between two event times.
-func fromTimestamps(readings []reading, partitions float64) estimate {
+// level has a Kafka reader's offsets at a moment when it had caught up, if there was one.
+func fromTimestamps(readings []reading, level []float64, partitions float64) estimate {
 	first, last := readings[0], readings[len(readings)-1]
 	read := throughput(first, last)
 	result := estimate{rate: max(read, counted(readings)), basis: Throughput, backlog: last.Pending}
@@ -25,111 +22,116 @@ func fromTimestamps(readings []reading, partitions float64) estimate {
 		result.lag = last.Pending.Per(result.rate)
 		return result
 	}
-	result.lag = last.EventLag
+	// Event time runs through each fetch once per partition, so one reading can understate the lag.
+	result.lag = readings[len(readings)-1].EventLag.Max(readings[len(readings)-2].EventLag)
 	if read == 0 {
 		return result
 	}
-	rate, basis := writtenRate(readings, partitions)
-	lasting := rate.Below(burstFactor*read) || rate.Known && last.Pending.AtLeast(rate.Value*last.EventLag.Value/4)
-	if !lasting {
-		result.basis = Burst
+	if len(last.Offsets) > 0 {
+		partitions = float64(len(last.Offsets))
+	}
+	rate, basis := writtenRate(readings, level, partitions)
+	if !rate.Below(burstFactor*read) && (!rate.Known || !last.Pending.AtLeast(rate.Value*result.lag.Value/4)) {
+		byTime := func(a, b reading) int { return cmp.Compare(eventTime(a), eventTime(b)) }
+		if span := eventTime(slices.MaxFunc(readings, byTime)) - eventTime(slices.MinFunc(readings, byTime)); span*burstFactor < last.at-first.at {
+			result.basis = Burst
+		}
 		return result
 	}
 	result.rate, result.basis = rate.Value, basis
-	result.backlog = job.Measured(max(last.Pending.Or(0), rate.Value*last.EventLag.Value))
+	result.backlog = job.Measured(max(last.Pending.Or(0), rate.Value*result.lag.Value))
 	return result
 }
 
-// writtenRate trusts a figure that comes out twice. Otherwise it takes the middle of three rough ones.
-func writtenRate(readings []reading, partitions float64) (job.Number, Basis) {
-	agree := func(a, b float64) bool { return math.Abs(a-b) <= 0.03*b }
-	points := arrivalCurve(readings, partitions)
-	low, curve, high := slopesOf(points)
-	within := withinPartition(readings, partitions)
-	switch {
-	case len(within) > 1 && agree(within[1], within[0]) && !curve.Below(within[0]*0.9):
-		return job.Measured(within[0]), Timestamps
-	case curve.Known && (len(points) > 2 && agree(low, high) || len(within) > 0 && agree(within[0], curve.Value)):
-		return curve, Timestamps
-	}
-	rough := slices.Clone(within[:min(len(within), 1)])
-	for _, rate := range []job.Number{curve, overall(readings)} {
-		if rate.Known {
-			rough = append(rough, rate.Value)
-		}
-	}
-	if len(rough) == 0 {
-		return job.Number{}, RoughTimestamps
-	}
-	slices.Sort(rough)
-	return job.Measured(rough[(len(rough)-1)/2]), RoughTimestamps
-}
-
-// overall ignores the partitions, which is right over many fetches. It fits time to records, and not
-// the other way round, because all of the scatter is in the time.
-func overall(readings []reading) job.Number {
-	secondsPerRecord := slope(readings, func(r reading) (x, y float64) { return r.Emitted.Value, eventTime(r) })
-	return job.Measured(1).Per(secondsPerRecord)
-}
-
-// point says that records had arrived by eventTime.
-type point struct{ eventTime, records float64 }
-
 func eventTime(r reading) float64 { return r.at - r.EventLag.Value }
 
-// arrivalCurve places each reading whose place can be known.
-//
-// A Kafka reader works through a fetch one partition after another, so its event time runs through the
-// same span once for each. Between the two ends of a fetch, the records emitted tell how far into which
-// partition it is, and the others have about as many records up to that time.
-func arrivalCurve(readings []reading, partitions float64) []point {
-	var points []point
-	for _, r := range readings {
-		emitted := r.Emitted.Value
-		end := slices.IndexFunc(readings, func(other reading) bool { return other.Fetched.AtLeast(emitted) })
-		switch {
-		case partitions == 1 || !r.Fetched.Known || !r.stalled && r.Fetched.AtLeast(emitted) && r.Fetched.Below(emitted+100):
-			points = append(points, point{eventTime(r), emitted})
-		case end > 0:
-			low, high := readings[end-1], readings[end]
-			if high.Fetches.Minus(low.Fetches).AtLeast(3) || !low.Fetched.Known {
-				// Several fetches lie between: they are small, and so is the error.
-				points = append(points, point{eventTime(r), emitted})
-				continue
-			}
-			perPartition := (high.Fetched.Value - low.Fetched.Value) / partitions
-			points = append(points, point{eventTime(r), low.Fetched.Value + partitions*math.Mod(emitted-low.Fetched.Value, perPartition)})
+// writtenRate has to undo the order in which a Kafka reader works: through one fetch, partition after
+// partition, so that its event time runs through the same span once for each.
+func writtenRate(readings []reading, level []float64, partitions float64) (job.Number, Basis) {
+	// With one partition there is nothing to undo, and over many fetches the order washes out. The fit is of
+	// time to records because all of the scatter is in the time.
+	overall := job.Measured(1).Per(slope(readings, func(r reading) (x, y float64) { return r.Emitted.Value, eventTime(r) }))
+	if partitions == 1 {
+		return overall, Timestamps
+	}
+	for _, count := range []int{8, 4, 3} {
+		latest := readings[max(len(readings)-count, 0):]
+		if rate := alongOffsets(latest, level).Else(alongOffsets(latest, nil)); rate.Known {
+			return rate, Timestamps
 		}
 	}
-	return points
+	// Failing that, most partitions rest at the end of one fetch or the other, which is level enough.
+	for _, r := range readings[max(len(readings)-5, 0):] {
+		if rate := alongOffsets(readings[max(len(readings)-4, 0):], r.Offsets); rate.Known && len(readings) > 3 {
+			return rate, RoughTimestamps
+		}
+	}
+	within := withinPartition(readings, partitions)
+	first, last := readings[0], readings[len(readings)-1]
+	fetches := last.Fetches.Minus(first.Fetches)
+	switch {
+	case len(within) > 1 && within[1] <= 1.03*within[0] && fetches.Below(2):
+		return job.Measured(within[0]), Timestamps
+	case len(within) > 0 && (fetches.Below(2) || !overall.Known):
+		return job.Measured(within[0]), RoughTimestamps
+	case len(within) > 0:
+		overall.Value = min(overall.Value, within[0])
+	}
+	return overall, RoughTimestamps
 }
 
-// slopesOf gives the quartiles of the slopes between pairs of points, weighted by their distance, so
-// that one point put in the wrong partition does not move them.
-func slopesOf(points []point) (low float64, median job.Number, high float64) {
-	type pair struct{ slope, weight float64 }
-	var pairs []pair
-	var total float64
-	for i, a := range points {
-		for _, b := range points[i+1:] {
-			if seconds := b.eventTime - a.eventTime; math.Abs(seconds) >= minEventSeconds {
-				pairs = append(pairs, pair{(b.records - a.records) / seconds, math.Abs(seconds)})
-				total += math.Abs(seconds)
+// alongOffsets looks for the line on which each reading has one partition: the one that its last record
+// came from. It needs partitions that fill alike from level on, or from 0 when level is nil, and finds no
+// line when they do not.
+func alongOffsets(readings []reading, level []float64) job.Number {
+	type point struct {
+		eventTime float64
+		// records has a candidate for each partition that the reader may be in.
+		records []float64
+	}
+	partitions := len(readings[0].Offsets)
+	if len(readings) < 3 || level != nil && len(level) != partitions || slices.ContainsFunc(readings, func(r reading) bool { return len(r.Offsets) != partitions }) {
+		return job.Number{}
+	}
+	points := make([]point, len(readings))
+	for i, r := range readings {
+		points[i].eventTime = eventTime(r)
+		for p, offset := range r.Offsets {
+			if i > 0 && offset == readings[i-1].Offsets[p] && r.Emitted != readings[i-1].Emitted {
+				continue
+			}
+			if level != nil {
+				offset -= level[p]
+			}
+			points[i].records = append(points[i].records, offset*float64(partitions))
+		}
+	}
+	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.eventTime, b.eventTime) })
+	earliest, latest, between := points[0], points[len(points)-1], points[1:len(points)-1]
+	seconds := latest.eventTime - earliest.eventTime
+
+	// One point between the ends can lie near a wrong line by chance, so it must fit closer than two.
+	var best job.Number
+	leastMiss := min(0.002*math.Pow(10, float64(len(between)-1)), 0.02)
+	for _, from := range earliest.records {
+		for _, to := range latest.records {
+			if seconds < 1 || to <= from {
+				continue
+			}
+			rate, miss := (to-from)/seconds, 0.0
+			for _, p := range between {
+				nearest := math.Inf(1)
+				for _, records := range p.records {
+					nearest = min(nearest, math.Abs(records-from-rate*(p.eventTime-earliest.eventTime)))
+				}
+				miss += nearest / (to - from) / float64(len(between))
+			}
+			if miss < leastMiss {
+				best, leastMiss = job.Measured(rate), miss
 			}
 		}
 	}
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.slope, b.slope) })
-	quantile := func(share float64) float64 {
-		var below float64
-		for _, p := range pairs {
-			if below += p.weight; below >= total*share {
-				return p.slope
-			}
-		}
-		return 0
-	}
-	middle := quantile(0.5)
-	return quantile(0.25), job.Number{Value: middle, Known: middle > 0}, quantile(0.75)
+	return best
 }
 
 // withinPartition serves while one fetch outlasts the readings. Two readings in the same partition give

@@ -24,8 +24,9 @@ type group struct {
 	parallelism        int
 	// changes is false while the members keep what they run, even if that is unequal.
 	changes bool
-	// driver is the member that needs the most.
+	// driver is the member that needs the most, and busy is the subtasks that its work keeps fully busy.
 	driver int
+	busy   float64
 }
 
 func forwardGroups(request *Request) []*group {
@@ -78,7 +79,7 @@ func (g *group) bound(request *Request) {
 			caps = append(caps, Bound{g.current, Unmeasured, unmeasured(vertex)})
 		case source.SingleReader:
 			const why = "one subtask reads a change log, and the others serve only its snapshot"
-			caps, floors = append(caps, Bound{g.current, Partitions, why}), append(floors, Bound{g.current, Partitions, why})
+			caps, floors = append(caps, Bound{g.current, ChangeLog, why}), append(floors, Bound{g.current, ChangeLog, why})
 		case source.Partitions > 0:
 			caps = append(caps, Bound{source.Partitions, Partitions, "a reader for each of " + phrase.Count(source.Partitions, "partition") + " is the most"})
 		case vertex.MaxParallelism == 1 || vertex.Receives(job.Global):
@@ -131,13 +132,13 @@ func (g *group) least(subtasks float64) int {
 	return 1 + sort.Search(g.cap.Parallelism-1, func(below int) bool { return g.spread.Effective(below+1) >= subtasks*(1-1e-9) })
 }
 
-func (g *group) size(request *Request, wanted, admitted []float64) {
-	var busy float64
+// weigh finds the work to size for.
+func (g *group) weigh(request *Request, wanted, admitted []float64) {
 	g.driver = g.members[0]
 	for _, i := range g.members {
 		vertex := &request.Vertices[i]
-		if load := job.Measured(admitted[i]).Per(vertex.PerSubtask.Value).Value; load > busy {
-			busy, g.driver = load, i
+		if load := job.Measured(admitted[i]).Per(vertex.PerSubtask.Value).Value; load > g.busy {
+			g.busy, g.driver = load, i
 		}
 		// What it has carried, it can carry; whether it could do more is unknown.
 		if proven := job.Measured(wanted[i]).Per(vertex.Carried.Value); vertex.Carried.Known {
@@ -148,15 +149,19 @@ func (g *group) size(request *Request, wanted, admitted []float64) {
 			}
 		}
 	}
+}
+
+// size keeps the last advice while that still fits. When lenient, it also keeps a size that runs and is not far off.
+func (g *group) size(request *Request, lenient bool) {
 	within := func(subtasks float64) int { return min(max(g.least(subtasks), g.floor.Parallelism), g.cap.Parallelism) }
-	ideal := busy * (1 + request.Headroom)
-	enough, plenty := within(busy*(1+request.Headroom/2)), within(ideal*slack)
+	ideal := g.busy * (1 + request.Headroom)
+	enough, plenty := within(g.busy*(1+request.Headroom/2)), within(ideal*slack)
 	advised := request.Advised[request.Vertices[g.driver].ID]
 	switch {
-	case advised != g.current && advised >= within(ideal/(1+request.Tolerance)) && advised <= within(ideal*(1+request.Tolerance)) && advised >= enough:
+	case (advised != g.current || !lenient) && advised >= within(ideal/(1+request.Tolerance)) && advised <= within(ideal*(1+request.Tolerance)) && advised >= enough:
 		g.parallelism, g.changes = advised, true
-	case g.narrowest >= enough && g.current <= plenty:
-		g.parallelism = g.current
+	case lenient && g.narrowest >= enough && g.current <= plenty:
+		g.parallelism, g.changes = g.current, false
 	default:
 		g.parallelism, g.changes = within(ideal), true
 	}

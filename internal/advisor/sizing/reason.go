@@ -28,7 +28,7 @@ func (g *group) describe(request *Request, index int, wanted, admitted float64) 
 		return size
 	}
 	size.Needed = max(int(math.Ceil(min(subtasks.Value, math.MaxInt32))), 1)
-	size.Short = size.Capacity.Below(flow * (1 + request.Headroom/2))
+	size.Short = size.Capacity.Below(min(flow, wanted) * (1 + request.Headroom/2))
 
 	switch {
 	case size.Short && vertex.StoreCeiling == size.Capacity:
@@ -42,7 +42,11 @@ func (g *group) describe(request *Request, index int, wanted, admitted float64) 
 	default:
 		size.Why = g.rounding(request, vertex, size)
 	}
-	size.Reason = fmt.Sprintf("%s/s x %s headroom / %s/s per subtask = %s", phrase.Number(flow),
+	rate := phrase.Number(flow) + "/s"
+	if flow > wanted*1.01 {
+		rate = fmt.Sprintf("(%s/s + %s/s to drain the backlog)", phrase.Number(wanted), phrase.Number(flow-wanted))
+	}
+	size.Reason = fmt.Sprintf("%s x %s headroom / %s/s per subtask = %s", rate,
 		phrase.Number(1+request.Headroom), phrase.Number(vertex.PerSubtask.Value), phrase.Number(subtasks.Value))
 	if size.Why != "" {
 		size.Reason += "; " + size.Why

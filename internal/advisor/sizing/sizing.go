@@ -15,6 +15,7 @@ type Limit string
 // What can hold a vertex below its need.
 const (
 	Partitions     Limit = "Partitions"
+	ChangeLog      Limit = "ChangeLog"
 	MaxParallelism Limit = "MaxParallelism"
 	NonParallel    Limit = "NonParallel"
 	Limits         Limit = "Limits"
@@ -65,6 +66,8 @@ type Request struct {
 	Arrivals []float64
 	// Headroom is the wanted capacity above demand: 0.25 for 25%.
 	Headroom float64
+	// Drain multiplies the arrivals, as far as the ceilings admit, to work off a backlog; at least 1.
+	Drain float64
 	// MinParallelism, MaxParallelism and MaxSlots are the user's limits; 0 for none.
 	MinParallelism, MaxParallelism, MaxSlots int
 	// Advised is the last advice, which stands while demand stays within Tolerance of what it fits.
@@ -105,16 +108,24 @@ func Job(request *Request) []Size {
 		}
 	}
 	wanted := request.Graph.Carry(request.Arrivals)
-	admitted := request.Graph.Carry(request.Graph.Admit(request.Arrivals, ceilings))
+	withBacklog := make([]float64, len(request.Arrivals))
+	for i, rate := range request.Arrivals {
+		withBacklog[i] = rate * request.Drain
+	}
+	admitted := request.Graph.Carry(request.Graph.Admit(withBacklog, ceilings))
 	for _, g := range groups {
-		g.size(request, wanted, admitted)
+		g.weigh(request, wanted, admitted)
+		g.size(request, true)
 	}
 	fitSlots(request, groups)
-	if !worthARestart(request, groups) {
-		for _, g := range groups {
-			g.keep()
+	// A vertex that is only a little off does not justify a restart, but is put right by one that comes anyway.
+	restart := worthARestart(request, groups)
+	for _, g := range groups {
+		if g.keep(); restart {
+			g.size(request, false)
 		}
 	}
+	fitSlots(request, groups)
 	sizes := make([]Size, len(request.Vertices))
 	for _, g := range groups {
 		for _, i := range g.members {

@@ -97,9 +97,6 @@ func (j *Job) storeCeiling(v *Vertex) string {
 }
 
 func (j *Job) partitions(v *Vertex) string {
-	if v.Source.SingleReader {
-		return fmt.Sprintf("%s, and one subtask reads a change log whatever the parallelism: move the work after a rebalance or keyBy, or split the tables among sources", j.evidence(v))
-	}
 	advice := fmt.Sprintf("the goal needs %d partitions, or a rebalance between the source and the work", v.Size.Needed)
 	if raises := j.raises(v); raises != "" {
 		advice = raises + " now; " + advice

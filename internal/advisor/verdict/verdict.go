@@ -95,6 +95,9 @@ func Judge(j *Job) Judgement {
 	if v := short(sizing.Skew); v != nil {
 		return Judgement{Skewed, j.skew(v)}
 	}
+	if v := short(sizing.ChangeLog); v != nil {
+		return Judgement{PartitionBound, j.evidence(v) + ", and one subtask reads a change log whatever the parallelism: move the work after a rebalance or keyBy, or split the tables among sources"}
+	}
 	if v := short(sizing.Partitions); v != nil && (!v.raised() || j.MissingSlots == 0) {
 		return Judgement{PartitionBound, j.partitions(v)}
 	}

@@ -29,10 +29,9 @@ func Check(vertices []verdict.Vertex) []finding.Finding {
 
 func fixFor(v *verdict.Vertex) string {
 	switch v.Size.Limit {
+	case sizing.ChangeLog:
+		return "Move the work after a rebalance() or keyBy(), or split the tables among several sources."
 	case sizing.Partitions:
-		if v.Source.SingleReader {
-			return "Move the work after a rebalance() or keyBy(), or split the tables among several sources."
-		}
 		return fmt.Sprintf("Give the topic %d partitions, or put a rebalance() between the source and the work.", v.Size.Needed)
 	case sizing.MaxParallelism:
 		return fmt.Sprintf("Set pipeline.max-parallelism to %d or more. Keyed state cannot be restored across that change, so rewrite it with the State Processor API.", v.Size.Needed)

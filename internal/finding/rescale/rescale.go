@@ -2,11 +2,7 @@
 package rescale
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/finding"
@@ -15,7 +11,12 @@ import (
 )
 
 const (
-	upgradeModeFix = `spec:
+	adaptiveFix = `On Flink 1.18 or later, set this, or else spec.scaling.allowRedeploy: true on an advisor with a targetRef:
+spec:
+  flinkConfiguration:
+    jobmanager.scheduler: adaptive`
+	upgradeModeFix = `Set this. upgradeMode alone restarts nothing; adding the other keys restarts the job once.
+spec:
   job:
     upgradeMode: savepoint
   flinkConfiguration:
@@ -29,38 +30,57 @@ const (
 	orAllow = "\nIf the job has no state worth keeping, set spec.scaling.allowStateLoss: true on the advisor instead."
 )
 
-// Check says why a change of the job's spec would lose its state, if it would, and reports that and
-// overrides that have no effect.
-func Check(sample *job.Sample, deployment job.Deployment, allowStateLoss bool) (losesState string, findings []finding.Finding) {
-	findings = staleOverrides(sample, deployment)
-	if allowStateLoss {
-		return "", findings
-	}
-	losesState, fix := Stateless(deployment)
-	// The Flink operator takes a savepoint first, unless the scheduler lets it rescale in place.
-	if losesState == "" && (deployment.UpgradeMode != job.UpgradeSavepoint || sample.Cluster.Adaptive) {
-		losesState, fix = Unprotected(sample)
-	}
-	if fix != "" {
-		findings = append(findings, finding.Finding{
-			Reason: finding.NotRescalable, Severity: finding.Warning, Subject: phrase.Name(sample.Name), Message: losesState, Fix: fix + orAllow,
+// StatelessUpgrade is why no edit of a job's manifest is safe under the Flink operator's default.
+const StatelessUpgrade = "upgradeMode is stateless, so a change of spec would restart the job with empty state"
+
+// Intent is how the size is going to be changed. Its zero value is by an edit of the manifest.
+type Intent struct{ InPlace, MayRedeploy, MayLoseState bool }
+
+// Safety says why an edit of the job's manifest, or a rescale in place, would lose its state. Each is
+// empty when it would not.
+type Safety struct {
+	EditLosesState, RestartLosesState string
+	// Findings are about the way of changing that will be used.
+	Findings []finding.Finding
+}
+
+// Check looks at what stands between a job and a safe change of size.
+func Check(sample *job.Sample, deployment job.Deployment, intent Intent) Safety {
+	var safety Safety
+	notRescalable := func(why, fix string) {
+		safety.Findings = append(safety.Findings, finding.Finding{
+			Reason: finding.NotRescalable, Severity: finding.Warning, Subject: phrase.Name(sample.Name), Message: why, Fix: fix,
 		})
 	}
-	return losesState, findings
-}
-
-// Stateless says why the Flink operator would restart the job with empty state, if it would.
-func Stateless(deployment job.Deployment) (why, fix string) {
-	if deployment.UpgradeMode != job.UpgradeStateless {
-		return "", ""
+	inPlace := intent.InPlace && sample.Cluster.Adaptive
+	if intent.InPlace && !inPlace && sample.TasksRunning && (!intent.MayRedeploy || !deployment.Managed) {
+		notRescalable("Flink cannot rescale this job in place", adaptiveFix)
 	}
-	return "upgradeMode is stateless, so a change of spec would restart the job with empty state",
-		"Set this; upgradeMode alone restarts nothing:\n" + upgradeModeFix
+	if !intent.MayLoseState {
+		var restartFix, editFix string
+		if !sample.State.Stopped() {
+			safety.RestartLosesState, restartFix = unprotected(sample)
+		}
+		switch {
+		case deployment.Stateless():
+			safety.EditLosesState, editFix = StatelessUpgrade, upgradeModeFix
+		// The Flink operator takes a savepoint first, unless the scheduler lets it rescale in place.
+		case deployment.UpgradeMode != job.UpgradeSavepoint || sample.Cluster.Adaptive:
+			safety.EditLosesState, editFix = safety.RestartLosesState, restartFix
+		}
+		if inPlace && restartFix != "" {
+			notRescalable(safety.RestartLosesState, restartFix+orAllow)
+		} else if (!inPlace || intent.MayRedeploy) && editFix != "" {
+			notRescalable(safety.EditLosesState, editFix+orAllow)
+		}
+	}
+	safety.Findings = append(safety.Findings, staleOverrides(sample, deployment, inPlace)...)
+	return safety
 }
 
-// Unprotected says why a restart from the last checkpoint is unsafe, if it is. The fix is empty when
+// unprotected says why a restart from the last checkpoint is unsafe, if it is. The fix is empty when
 // waiting is enough.
-func Unprotected(sample *job.Sample) (why, fix string) {
+func unprotected(sample *job.Sample) (why, fix string) {
 	checkpoints := sample.Checkpoints
 	// An older checkpoint may point at input that has expired.
 	recent := max(30*time.Minute, 3*checkpoints.Interval)
@@ -77,40 +97,4 @@ func Unprotected(sample *job.Sample) (why, fix string) {
 		return fmt.Sprintf("no checkpoint has completed in the last %s", phrase.Duration(recent)), "Make checkpoints complete."
 	}
 	return "", ""
-}
-
-func staleOverrides(sample *job.Sample, deployment job.Deployment) []finding.Finding {
-	stale := func(message, fix string) []finding.Finding {
-		return []finding.Finding{{Reason: finding.StaleOverrides, Severity: finding.Warning, Subject: job.OverridesKey, Message: message, Fix: fix}}
-	}
-	const oneString = "Write it as one string, \"<vertex id>:<parallelism>,<vertex id>:<parallelism>\", as status.patch does."
-	if deployment.OverridesAsMap {
-		return stale("the overrides are written as a YAML map, which Flink ignores", oneString)
-	}
-	text := deployment.Overrides
-	if !deployment.Managed {
-		text = cmp.Or(text, sample.Overrides)
-	}
-	overrides, err := job.ParseSizes(text)
-	if err != nil {
-		return stale(err.Error(), oneString)
-	}
-	var ignored []string
-	for i := range sample.Vertices {
-		vertex := &sample.Vertices[i]
-		if wanted, set := overrides[vertex.ID]; set && wanted != max(vertex.Parallelism, vertex.Requested) {
-			ignored = append(ignored, fmt.Sprintf("%s runs at %d instead of %d", phrase.Name(vertex.Name), vertex.Parallelism, wanted))
-		}
-		delete(overrides, vertex.ID)
-	}
-	switch {
-	case !sample.TasksRunning:
-	case len(overrides) > 0:
-		return stale(fmt.Sprintf("the job has no vertex %s, and Flink ignores such overrides without a word", phrase.List(slices.Sorted(maps.Keys(overrides)))),
-			"Replace the value with the one in status.patch. Vertex ids change with the job's graph unless every operator has a uid().")
-	case len(ignored) > 0 && deployment.Settled && strings.HasPrefix(sample.FlinkVersion, "2."):
-		return stale(phrase.List(ignored)+": Flink 2 can ignore the overrides when a job is submitted (FLINK-38770)",
-			"Set the parallelism in the job itself or in spec.job.parallelism, or rescale in place under jobmanager.scheduler: adaptive.")
-	}
-	return nil
 }

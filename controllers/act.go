@@ -1,0 +1,112 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/actuate"
+	"github.com/streamadvisor/streamadvisor/internal/actuate/gitops"
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
+	"github.com/streamadvisor/streamadvisor/internal/report"
+	"github.com/streamadvisor/streamadvisor/internal/target"
+)
+
+// stateNotSaved is the reason when an action cannot be recorded, and so is not sent.
+const stateNotSaved plan.Reason = "StateNotSaved"
+
+// advise runs the core on the round's sample, and sends the action that it asks for.
+func (r *Reconciler) advise(ctx context.Context, object *v1alpha1.StreamJobAdvisor, s *session, round *report.Round, policy *advisor.Policy) {
+	before := s.memory.Learned.Plan
+	if self := r.permit(ctx, object, s, round, &policy.Scaling); self == nil {
+		r.writers.remove(keyOf(object))
+		s.memory, round.Advice = advisor.Step(s.memory, round.Sample, policy)
+	} else {
+		r.stepAmongWriters(self, s, round, policy)
+	}
+	s.inspect = round.Advice.Inspect
+
+	if action := round.Advice.Decision.Send; action != nil {
+		if err := r.save(ctx, s); err != nil {
+			s.memory.Learned.Plan = before
+			round.Advice.Decision = plan.Decision{Hold: plan.Hold{Reason: stateNotSaved, Message: "an action is sent only once it is recorded: " + err.Error()}}
+			return
+		}
+		order := &actuate.Order{
+			Advisor: object, Action: action, Record: &s.memory.Learned.Plan.History[0],
+			Sample: round.Sample, Flink: s.link.client, Target: round.Target,
+		}
+		if recommendation := round.Advice.Recommendation; recommendation != nil {
+			order.Measured = recommendation.Vertices
+		}
+		s.memory.Learned.Plan = s.memory.Learned.Plan.Sent(r.Actuator.Send(ctx, order))
+		round.Advice.Decision.Hold = s.memory.Learned.Plan.Progress()
+	}
+	r.saveIfDue(ctx, s)
+}
+
+func (r *Reconciler) stepAmongWriters(self *writer, s *session, round *report.Round, policy *advisor.Policy) {
+	r.writers.Lock()
+	defer r.writers.Unlock()
+	var older *writer
+	if older, policy.Scaling.ClusterBusy = r.writers.rivals(self); older != nil {
+		who := "an older advisor in another namespace"
+		if older.namespace == self.namespace {
+			who = "the older advisor " + older.name
+		}
+		policy.Scaling.Refusal = plan.Hold{Reason: plan.AnotherAdvisor, Message: who + " acts on this job: delete one, or set it to mode Advise"}
+	}
+	s.memory, round.Advice = advisor.Step(s.memory, round.Sample, policy)
+	self.rescaling = s.memory.Learned.Plan.Rescaling()
+	r.writers.put(self)
+}
+
+// permit puts into the policy what forbids acting. It returns the advisor as a writer if nothing does.
+func (r *Reconciler) permit(ctx context.Context, object *v1alpha1.StreamJobAdvisor, s *session, round *report.Round, scaling *plan.Policy) *writer {
+	if !scaling.Acts() {
+		return nil
+	}
+	cluster, autoscaled, err := r.surroundings(ctx, object, s, round)
+	if manifest := round.Target; manifest != nil {
+		kind := manifest.Object.GetKind()
+		refusal := access.ScalingRefusal(kind, manifest.Object)
+		if refusal != "" {
+			scaling.EditRefusal = plan.Hold{Reason: plan.NotAllowed, Message: refusal}
+		}
+		// A session job speaks for itself, not for the other jobs on its cluster.
+		if rest := object.Spec.REST; rest.URL == "" && (rest.Job == "" || kind == target.Deployment) {
+			cluster.Refusal = refusal
+		}
+		field := target.EditFor(manifest, nil, scaling.WholeJob).Path
+		scaling.RevertFix = gitops.IgnoreSnippet(kind, object.Namespace, manifest.Object.GetName(), field, manifest.Object.GetLabels(), manifest.Object.GetAnnotations())
+	}
+	switch {
+	case err != nil:
+		scaling.Refusal = plan.Hold{Reason: plan.NotObserved, Message: fmt.Sprintf("cannot check whether acting is allowed: %v", err)}
+	case cluster.Refusal != "":
+		scaling.Refusal = plan.Hold{Reason: plan.NotAllowed, Message: cluster.Refusal}
+	case scaling.Mode == plan.GitOps && scaling.EditRefusal.Reason != "":
+		scaling.Refusal = scaling.EditRefusal
+	case autoscaled:
+		scaling.Refusal = plan.Hold{Reason: plan.AutoscalerEnabled, Message: "Flink's own autoscaler sets this job's size. " +
+			"To hand it over, copy the sizes that run into the overrides and set job.autoscaler.enabled: \"false\", in one change"}
+	default:
+		return &writer{
+			namespace: object.Namespace, name: object.Name, created: object.CreationTimestamp.Time,
+			cluster: cluster.Key, jobID: round.Sample.ID, submitted: round.Sample.Submitted,
+		}
+	}
+	return nil
+}
+
+func (r *Reconciler) surroundings(ctx context.Context, object *v1alpha1.StreamJobAdvisor, s *session, round *report.Round) (cluster access.Cluster, autoscaled bool, err error) {
+	if s.link.address != nil { // nil when the manifest alone says that the job has ended
+		cluster, err = r.Guard.Identify(ctx, object.Namespace, s.link.address)
+	}
+	if err == nil && round.Target != nil {
+		autoscaled, err = round.Target.Autoscaled(ctx, r.Guard.Cluster)
+	}
+	return cluster, autoscaled || round.Sample.Cluster.Autoscaled, err
+}

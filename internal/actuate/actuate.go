@@ -1,0 +1,155 @@
+// Package actuate carries out an action: a rescale in place, a patch of the target, or a git commit.
+package actuate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/access"
+	"github.com/streamadvisor/streamadvisor/internal/actuate/git"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/fault"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+	"github.com/streamadvisor/streamadvisor/internal/redact"
+	"github.com/streamadvisor/streamadvisor/internal/target"
+)
+
+const (
+	// FieldManager must not start with "kubectl": Flux takes over the fields of such managers.
+	FieldManager = "streamadvisor"
+	// PatchFailed is the reason when the API server refuses the change to the target.
+	PatchFailed plan.Reason = "PatchFailed"
+	// parallelCommits bounds memory, since each commit holds the head of a branch there.
+	parallelCommits = 2
+	patchDeadline   = 30 * time.Second
+)
+
+// Actuator is safe for concurrent use.
+type Actuator struct {
+	cluster client.Client
+	guard   *access.Guard
+	commits *semaphore.Weighted
+}
+
+// New takes a client that does not cache.
+func New(cluster client.Client, guard *access.Guard) *Actuator {
+	return &Actuator{cluster: cluster, guard: guard, commits: semaphore.NewWeighted(parallelCommits)}
+}
+
+// Order is an action with all that it takes to carry it out.
+type Order struct {
+	Advisor *v1alpha1.StreamJobAdvisor
+	Action  *plan.Action
+	Record  *plan.Record
+	Sample  *job.Sample
+	// Measured is the evidence for a commit message; nil when the job is not being measured.
+	Measured []verdict.Vertex
+	Flink    *flink.Client
+	// Target is needed by every method but InPlace.
+	Target *target.Target
+}
+
+// Send can be repeated: an order that has been carried out changes nothing the second time.
+func (a *Actuator) Send(ctx context.Context, order *Order) plan.Receipt {
+	sizes := job.SizesOf(order.Sample.Vertices, order.Action.To)
+	edit := target.EditFor(order.Target, sizes, order.Advisor.Spec.Scaling.Granularity == v1alpha1.GranularityJob)
+	var receipt plan.Receipt
+	var err error
+	switch order.Action.Method {
+	case plan.InPlace:
+		err = order.Flink.Rescale(ctx, order.Sample.ID, sizes)
+	case plan.Redeploy:
+		err = a.patch(ctx, order.Target.Object, edit)
+	case plan.Commit:
+		receipt, err = a.commit(ctx, order, edit)
+	}
+	if err != nil {
+		receipt.Error = plan.Hold{Reason: cmp.Or(plan.Reason(fault.ReasonOf(err)), PatchFailed), Message: phrase.Clip(err.Error(), v1alpha1.MaxText)}
+	}
+	return receipt
+}
+
+// patch applies our one field to the very spec that was judged safe to change, and to no later one.
+func (a *Actuator) patch(ctx context.Context, judged *unstructured.Unstructured, edit target.Edit) error {
+	ctx, cancel := context.WithTimeout(ctx, patchDeadline)
+	defer cancel()
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		// The Flink operator writes the status all the time, so the resource version is taken anew.
+		live := judged.DeepCopy()
+		if err := a.cluster.Get(ctx, client.ObjectKeyFromObject(judged), live); err != nil {
+			return err
+		}
+		if live.GetUID() != judged.GetUID() || live.GetGeneration() != judged.GetGeneration() {
+			return errors.New("its spec changed meanwhile")
+		}
+		ours := &unstructured.Unstructured{Object: edit.Object()}
+		ours.SetGroupVersionKind(live.GroupVersionKind())
+		ours.SetNamespace(live.GetNamespace())
+		ours.SetName(live.GetName())
+		ours.SetUID(live.GetUID())
+		ours.SetResourceVersion(live.GetResourceVersion())
+		return a.cluster.Apply(ctx, client.ApplyConfigurationFromUnstructured(ours), client.FieldOwner(FieldManager), client.ForceOwnership)
+	})
+	if err != nil {
+		// An admission webhook may quote the configuration that it refuses.
+		return fmt.Errorf("cannot patch %s %s: %s", judged.GetKind(), judged.GetName(), redact.Text(err.Error()))
+	}
+	return nil
+}
+
+func (a *Actuator) commit(ctx context.Context, order *Order, edit target.Edit) (plan.Receipt, error) {
+	spec, object := order.Advisor.Spec.Git, order.Target.Object
+	repository := git.Repository{
+		URL: spec.URL, Branch: spec.Branch, PushBranch: spec.PushBranch, Path: spec.Path, ValuePath: spec.ValuePath,
+		Dial: a.guard.AllowedDialer(),
+	}
+	var err error
+	if spec.SecretRef != nil {
+		if repository.Credentials, err = a.guard.GitCredentials(ctx, order.Advisor.Namespace, spec.SecretRef.Name, spec.URL); err != nil {
+			return plan.Receipt{}, err
+		}
+	}
+	if err := a.commits.Acquire(ctx, 1); err != nil {
+		return plan.Receipt{}, err
+	}
+	defer a.commits.Release(1)
+	result, err := git.Commit(ctx, repository, git.Change{
+		Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(), Field: edit.Path, Value: edit.Value,
+		Message: message(order), At: order.Sample.At, AllowStateLoss: order.Advisor.Spec.Scaling.AllowStateLoss,
+	})
+	if result.Merged {
+		result.Branch = ""
+	}
+	return plan.Receipt{Commit: result.Commit, Branch: result.Branch}, err
+}
+
+// message gives a reviewer the evidence and the arithmetic.
+func message(order *Order) string {
+	record := order.Record
+	var text strings.Builder
+	fmt.Fprintf(&text, "Scale %s from %d to %s\n\n%s\n\n", order.Target.Object.GetName(), record.FromSlots, phrase.Count(record.ToSlots, "slot"), record.Why)
+	for i, to := range order.Action.To {
+		if from := order.Action.From[i]; from != to {
+			fmt.Fprintf(&text, "- %s: %d -> %d", phrase.Name(order.Sample.Vertices[i].Name), from, to)
+			if i < len(order.Measured) && order.Measured[i].Size.Parallelism == to {
+				fmt.Fprintf(&text, " (%s)", order.Measured[i].Size.Reason)
+			}
+			text.WriteString("\n")
+		}
+	}
+	fmt.Fprintf(&text, "\nAdvised-by: StreamJobAdvisor %s/%s\n", order.Advisor.Namespace, order.Advisor.Name)
+	return text.String()
+}

@@ -1,0 +1,225 @@
+package advisor_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/sim"
+)
+
+const firstAdvice = 75 * time.Second
+
+func TestAdviceNeedsAWindowAndNoMore(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(700), work(4))).run(time.Minute)
+	l.expectVerdict(verdict.Learning, "measured 45s of the 1m")
+	l.expect(l.advice.Recommendation == nil, "a guess was given")
+	l.run(interval).expectVerdict(verdict.UnderProvisioned, "raise it from 4 to 9")
+}
+
+func TestKeyGroupsDecideTheStep(t *testing.T) {
+	keyed := work(40)
+	keyed.Inputs = sim.From(0, job.Hash)
+	l := newLoop(t, pipeline(sim.Steady(3800), keyed)).run(firstAdvice)
+	// 47.5 subtasks' worth, but from 43 to 63 subtasks the fullest has three of the 128 key groups.
+	l.expect(l.size(1).Parallelism == 64, "want 64")
+}
+
+func TestPeakIsRememberedAndOnlyThenShrunkTo(t *testing.T) {
+	daily := func(now time.Duration) float64 { return 500 - 300*math.Cos(2*math.Pi*now.Hours()/24) }
+	l := newLoop(t, pipeline(daily, work(20))).run(24 * time.Hour)
+	l.expectVerdict(verdict.OverProvisioned, "if no higher peak comes")
+	l.expect(math.Abs(l.advice.Recommendation.SizedFor-800) < 10, "at night it is sized for %v, want the peak of 800", l.advice.Recommendation.SizedFor)
+	l.expect(l.advice.Recommendation.Target[1] == 20, "the patch shrinks the job after one day")
+
+	l.restartOperator()
+	l.run(6*24*time.Hour + 5*time.Minute)
+	l.expect(l.advice.Recommendation.Target[1] == l.size(1).Parallelism && l.size(1).Parallelism <= 11, "after a week the patch is %v", l.advice.Recommendation.Target)
+	l.expect(l.advice.Recommendation.Confidence == advisor.High, "confidence is %s", l.advice.Recommendation.Confidence)
+}
+
+func TestASpikeAndACatchUpAreNotPeaks(t *testing.T) {
+	spike := func(now time.Duration) float64 {
+		if now > 10*time.Minute && now <= 11*time.Minute {
+			return 3000
+		}
+		return 300
+	}
+	l := newLoop(t, pipeline(spike, work(8))).run(time.Hour)
+	l.expect(l.advice.Recommendation.SizedFor < 320, "sized for %v", l.advice.Recommendation.SizedFor)
+}
+
+func TestAnOldPeakIsForgottenAfterAWeek(t *testing.T) {
+	l := newLoop(t, pipeline(stepAt(time.Hour, 900, 300), work(12))).run(6 * 24 * time.Hour)
+	l.expectVerdict(verdict.RightSized, "at 900 records/s")
+	l.run(2*24*time.Hour+time.Hour).expectVerdict(verdict.OverProvisioned, "at 300 records/s")
+}
+
+func TestSteadyOverloadKeepsItsAdviceForTenMinutes(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(800), work(3))).run(firstAdvice)
+	first := l.advice.Recommendation.Target
+	for range 10 * time.Minute / interval {
+		l.step()
+		l.expect(l.advice.Verdict == verdict.UnderProvisioned && slices.Equal(l.advice.Recommendation.Target, first), "the first advice was %v", first)
+	}
+	l.run(time.Hour)
+	l.expect(l.size(1).Parallelism > first[1] && strings.Contains(l.size(1).Reason, "to drain the backlog"), "a backlog of most of an hour asks for nothing")
+}
+
+func TestACeilingIsPassedAlongTheGraph(t *testing.T) {
+	spec := pipeline(sim.Steady(2000), work(2))
+	spec.Vertices[0].Partitions, spec.Vertices[0].Parallelism, spec.Vertices[0].Cost = 4, 4, 10*ms
+	l := newLoop(t, spec).run(firstAdvice)
+	l.expectVerdict(verdict.PartitionBound, "the goal needs 2")
+	l.expect(l.size(0).Parallelism == 4 && l.size(1).Parallelism <= 6, "work is sized for traffic that cannot reach it")
+}
+
+func TestForwardEdgesStayEqualAndNonParallelStaysOne(t *testing.T) {
+	tied := sim.Vertex{Name: "tied", Parallelism: 2, Cost: ms, Inputs: sim.From(1, job.Forward)}
+	single := sim.Vertex{Name: "single", Parallelism: 1, KeyGroups: 1, Cost: ms}
+	l := newLoop(t, pipeline(sim.Steady(450), work(2), tied, single))
+	l.policy.MinParallelism = 2
+	l.run(firstAdvice)
+	l.expect(slices.Equal(l.advised(), []int{2, 6, 6, 1}) && l.size(2).Limit == sizing.ForwardEdge, "want [2 6 6 1]")
+}
+
+func TestNoRestartIsAdvisedThatFreesNothing(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(600), work(8), sim.Vertex{Name: "idle", Parallelism: 8, Cost: ms})).run(firstAdvice)
+	l.expectVerdict(verdict.RightSized, "keeps up")
+	l.expect(slices.Equal(l.advised(), l.Parallelism()), "a change is advised")
+}
+
+func TestWhatIfSizesForTheGivenPeakAlone(t *testing.T) {
+	for peak, want := range map[float64]int{4000: 50, 80: 1} {
+		l := newLoop(t, pipeline(sim.Steady(150), work(2)))
+		l.policy.MinRecordsPerSecond, l.policy.WhatIf = peak, true
+		l.run(firstAdvice)
+		l.expect(math.Abs(float64(l.size(1).Parallelism-want)) <= 1, "for %v records/s want %d", peak, want)
+	}
+}
+
+func TestResourcesLeaveRoomToLoseATaskManager(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(620), work(2))).run(firstAdvice)
+	// Two TaskManagers have the 8 slots, but one alone would not carry the 6.2 that the demand takes.
+	want := sizing.Resources{CurrentSlots: 2, Slots: 8, TaskManagers: 3, Cores: 12, MemoryBytes: 24 << 30}
+	l.expect(l.advice.Recommendation.Resources == want, "resources %+v, want %+v", l.advice.Recommendation.Resources, want)
+}
+
+func TestThePatchFitsAClusterThatCannotGrow(t *testing.T) {
+	spec := pipeline(sim.Steady(800), work(3))
+	spec.Slots = 6
+	l := newLoop(t, spec).run(firstAdvice)
+	l.expectVerdict(verdict.ClusterBound, "has only 6 of the")
+	l.expect(l.advice.Recommendation.Target[1] == 6, "the patch is %v", l.advice.Recommendation.Target)
+}
+
+func TestWhatBoundsAScaleDown(t *testing.T) {
+	for limit, tamper := range map[sizing.Limit]func(*job.Sample){
+		sizing.State:      func(s *job.Sample) { s.Checkpoints.LastBytes = 400 << 30 },
+		sizing.Period:     func(s *job.Sample) { s.Vertices[1].Period = time.Hour },
+		sizing.Buffer:     func(s *job.Sample) { s.Vertices[1].Buffered = true },
+		sizing.Unmeasured: func(s *job.Sample) { s.Checkpoints = job.Checkpoints{} },
+		sizing.Bandwidth: eachSubtask(1, func(subtask *job.Subtask) {
+			subtask.BytesIn = subtask.RecordsIn.Per(1e-7)
+		}),
+	} {
+		t.Run(string(limit), func(t *testing.T) {
+			keyed := work(16)
+			keyed.Inputs = sim.From(0, job.Hash)
+			l := newLoop(t, pipeline(sim.Steady(200), keyed))
+			l.tamper = tamper
+			l.run(firstAdvice)
+			l.expectVerdict(verdict.RightSized, "stays at 16")
+			l.expect(l.size(1).Limit == limit, "want the limit %s", limit)
+		})
+	}
+}
+
+func TestAWindowIsShrunkAfterTwoPeriods(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(200), work(16)))
+	l.tamper = func(s *job.Sample) { s.Vertices[1].Period = time.Hour }
+	l.run(119*time.Minute).expectVerdict(verdict.RightSized, "two have not been seen")
+	l.run(2*time.Minute).expectVerdict(verdict.OverProvisioned, "3 slots would do")
+}
+
+func TestWhyAVertexIsSaturated(t *testing.T) {
+	exhausted := func(cpu, pauses float64) func(*job.Sample) {
+		return func(s *job.Sample) {
+			manager, seconds := s.Cluster.TaskManagers[0], s.At.Sub(monday).Seconds()
+			manager.CPUSeconds, manager.PauseSeconds = job.Measured(cpu*seconds), job.Measured(pauses*seconds)
+			s.Cluster.TaskManagers, s.Cluster.Elastic, s.Cluster.FreeSlots = []job.TaskManager{manager}, false, 100
+		}
+	}
+	for name, test := range map[string]struct {
+		tamper func(*job.Sample)
+		want   verdict.Verdict
+		says   string
+	}{
+		"CPU":     {exhausted(3.9, 0), verdict.ClusterBound, "grow the cluster first, to 10 cores for every 4"},
+		"garbage": {exhausted(1, 0.4), verdict.ClusterBound, "from 8 to 12 GiB"},
+		"errors": {func(s *job.Sample) {
+			s.Vertices[1].Activity, s.Vertices[1].Sink.Errors = job.Waiting, job.Measured(20*s.At.Sub(monday).Seconds())
+		}, verdict.SinkBound, "sends fail every second"},
+		"node": {func(s *job.Sample) {
+			first := s.Vertices[1].Subtasks[0]
+			eachSubtask(1, func(subtask *job.Subtask) { subtask.Busy = subtask.Busy.Per(4) })(s)
+			s.Vertices[1].Subtasks[0] = first
+		}, verdict.Skewed, "a slow node (TaskManager simulated)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLoop(t, pipeline(sim.Steady(800), work(4)))
+			l.tamper = test.tamper
+			l.run(firstAdvice).expectVerdict(test.want, test.says)
+			l.expect(l.size(1).Parallelism <= 6, "it is raised")
+		})
+	}
+}
+
+func TestAChangeLogIsNeitherSkewedNorRaised(t *testing.T) {
+	spec := pipeline(sim.Steady(800))
+	spec.Vertices[0].Partitions, spec.Vertices[0].Parallelism, spec.Vertices[0].Cost = 1, 4, 10*ms
+	l := newLoop(t, spec)
+	l.tamper = func(s *job.Sample) { s.Vertices[0].Source.Partitions, s.Vertices[0].Source.SingleReader = 0, true }
+	l.run(firstAdvice).expectVerdict(verdict.PartitionBound, "one subtask reads a change log")
+	l.expect(l.size(0).Parallelism == 4, "its snapshot readers are taken away, or added to")
+}
+
+func TestMissingMetricsAreNamed(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(800), work(4)))
+	l.tamper = func(s *job.Sample) {
+		s.Vertices[0].Source.Readers = slices.Clone(s.Vertices[0].Source.Readers)
+		s.Vertices[0].Source.Readers[0].Pending = job.Number{}
+	}
+	l.run(firstAdvice).expectVerdict(verdict.UnderProvisioned, "the source is held up")
+	recommendation := l.advice.Recommendation
+	l.expect(recommendation.Confidence == advisor.Low && strings.Contains(recommendation.Doubts[0], "pendingRecords"), "doubts: %v", recommendation.Doubts)
+	l.expect(!recommendation.Lag.Records.Known, "an unknown backlog is given as %v", recommendation.Lag.Records)
+}
+
+func TestOneFailureIsNotACrashLoop(t *testing.T) {
+	const trace = "a.Wrapper: x\n\tat a.B.c(B.java:1)\nCaused by: java.io.IOException: disk full\n\tat d.E.f(E.java:2)\n\tSuppressed: z\n\tCaused by: other"
+	l := newLoop(t, pipeline(sim.Steady(300), work(4))).run(firstAdvice)
+	l.Downtime = 20 * time.Second
+	l.Crash(trace)
+	l.run(interval).expectVerdict(verdict.Failing, "the job is restarting: java.io.IOException: disk full at d.E.f(E.java:2)")
+	l.run(interval).expectVerdict(verdict.Learning, "")
+	l.Crash(trace)
+	l.run(3*interval).expectVerdict(verdict.Failing, "keeps restarting")
+	l.run(10*time.Minute).expectVerdict(verdict.RightSized, "")
+}
+
+// eachSubtask changes a copy, since the simulator serves the same counters more than once.
+func eachSubtask(vertex int, change func(*job.Subtask)) func(*job.Sample) {
+	return func(s *job.Sample) {
+		s.Vertices[vertex].Subtasks = slices.Clone(s.Vertices[vertex].Subtasks)
+		for i := range s.Vertices[vertex].Subtasks {
+			change(&s.Vertices[vertex].Subtasks[i])
+		}
+	}
+}

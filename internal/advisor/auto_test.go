@@ -1,0 +1,253 @@
+package advisor_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/sim"
+)
+
+func TestAStepIsMetInOneRescaleAndADropInAnother(t *testing.T) {
+	for _, offset := range []time.Duration{0, 4 * time.Second, 8 * time.Second, 12 * time.Second} {
+		for _, maxLag := range []time.Duration{time.Minute, 5 * time.Minute} {
+			l := newAuto(t, pipeline(stepAt(10*time.Minute+offset, 300, 1200), work(4)))
+			l.policy.MaxLag = maxLag
+			l.run(17 * time.Minute).expectActions(plan.ScaleUp)
+			l.expect(l.Lag() < 1 && l.peakLag < maxLag.Seconds(), "the lag reached %.0fs with a goal of %s", l.peakLag, maxLag)
+
+			l.Vertices[0].Traffic = sim.Steady(120)
+			l.run(10*time.Minute).expectActions(plan.ScaleUp, plan.ScaleDown)
+			l.run(6*time.Hour).expectActions(plan.ScaleUp, plan.ScaleDown)
+			l.expect(l.slots() == 2 && l.advice.Decision.Applied(), "want 2 slots")
+		}
+	}
+}
+
+func TestTheCostOfARestartIsMeasured(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+	l.Downtime = 100 * time.Second
+	l.run(2 * time.Hour)
+	l.expect(l.memory.Learned.Plan.RestartCost() == 100*time.Second, "the cost is %s", l.memory.Learned.Plan.RestartCost())
+	l.expect(!slices.Contains(l.actions[1:], plan.ScaleUp), "the lag of one rescale caused another")
+}
+
+func TestASpikeWithinTheGoalIsRiddenOut(t *testing.T) {
+	spike := func(now time.Duration) float64 {
+		if now%time.Hour > 30*time.Minute && now%time.Hour < 30*time.Minute+40*time.Second {
+			return 700
+		}
+		return 300
+	}
+	newAuto(t, pipeline(spike, work(4))).run(6 * time.Hour).expectActions()
+}
+
+func TestWavesDoNotMakeItSeeSaw(t *testing.T) {
+	waves := func(now time.Duration) float64 { return stepAt(25*time.Minute, 200, 1000)(now % (40 * time.Minute)) }
+	l := newAuto(t, pipeline(waves, work(4))).run(6 * time.Hour)
+	settled := len(l.actions)
+	l.run(18 * time.Hour)
+	l.expect(len(l.actions) == settled && settled <= 9, "it goes on rescaling")
+}
+
+func TestADayOfTrafficIsFollowedWithinTheGoal(t *testing.T) {
+	l := newAuto(t, pipeline(func(now time.Duration) float64 { return 1500 - 1200*math.Cos(2*math.Pi*now.Hours()/24) }, work(4))).run(72 * time.Hour)
+	waste := l.SlotSeconds/(15*72*3600) - 1
+	t.Logf("waste %.2f, %d rescales a day, peak lag %.0fs", waste, len(l.actions)/3, l.peakLag)
+	l.expect(waste < 0.4 && l.peakLag < 120 && len(l.actions) < 3*40, "waste %.2f, peak lag %.0fs", waste, l.peakLag)
+}
+
+func fullStore() sim.Spec {
+	store := work(4)
+	store.CallsStore, store.Ceiling = true, 200
+	return pipeline(sim.Steady(700), sim.Vertex{Name: "parse", Parallelism: 2, Cost: 5 * ms}, store)
+}
+
+func TestAFullStoreGetsOneTrialWhichIsUndone(t *testing.T) {
+	l := newAuto(t, fullStore()).run(110 * time.Minute)
+	l.expectActions(plan.ScaleUp, plan.Undo)
+	l.expectVerdict(verdict.SinkBound, "going from 4 to 6 subtasks")
+	l.expect(slices.Equal(l.Parallelism(), []int{1, 2, 4}), "want the size that it began with")
+
+	l.Vertices[2].Ceiling = 0
+	l.run(90 * time.Minute)
+	l.expect(l.Lag() < 1, "the job has not grown since the ceiling was lifted")
+}
+
+func TestACeilingThatIsLiftedUnseenIsFoundByARetest(t *testing.T) {
+	spec := fullStore()
+	spec.Vertices[2].Parallelism = 2 // two subtasks do 200/s with the ceiling or without
+	l := newAuto(t, spec).run(time.Hour)
+	l.expectActions(plan.ScaleUp, plan.Undo)
+	l.Vertices[2].Ceiling = 0
+	l.run(4 * time.Hour)
+	l.expect(l.Lag() < 1, "the ceiling was never tested again")
+}
+
+func TestACeilingThatStaysIsRetestedEverMoreRarely(t *testing.T) {
+	l := newAuto(t, fullStore()).run(48 * time.Hour)
+	l.expect(len(l.actions) <= 10 && l.slots() == 4, "too many trials")
+}
+
+func TestAStoreThatMerelySlowedDownGetsMoreSubtasks(t *testing.T) {
+	store := work(4)
+	store.CallsStore = true
+	l := newAuto(t, pipeline(sim.Steady(280), store)).run(10 * time.Minute)
+	l.Vertices[1].Cost = 20 * ms
+	l.run(5*time.Minute).expectVerdict(verdict.SinkBound, "a record now takes")
+	l.run(time.Hour)
+	l.expect(l.Lag() < 1, "the suspected ceiling was never tested")
+}
+
+func TestAHotKeyCausesNoRunaway(t *testing.T) {
+	hot := work(8)
+	hot.Inputs, hot.HotShare = sim.From(0, job.Hash), 0.3
+	l := newAuto(t, pipeline(sim.Steady(600), hot)).run(24 * time.Hour)
+	l.expectActions()
+	l.expectVerdict(verdict.Skewed, "a hot key")
+}
+
+func TestABufferedSinkThatLooksIdleIsLeftAlone(t *testing.T) {
+	sink := work(8)
+	sink.CallsStore, sink.Buffered = true, true
+	newAuto(t, pipeline(sim.Steady(680), sink)).run(24 * time.Hour).expectActions()
+}
+
+func TestWhatHoldsAnActionBack(t *testing.T) {
+	always := plan.Freeze{Next: func(after time.Time) time.Time { return after.Add(time.Minute) }, Duration: time.Hour, Up: true}
+	for want, arrange := range map[plan.Reason]func(*loop){
+		plan.Paused:               func(l *loop) { l.policy.Scaling.Paused = true },
+		plan.Frozen:               func(l *loop) { l.policy.Scaling.Freezes = []plan.Freeze{always} },
+		plan.WouldLoseState:       func(l *loop) { l.FailCheckpoints = true },
+		plan.CannotRescaleInPlace: func(l *loop) { l.DefaultScheduler = true },
+		plan.ClusterBusy:          func(l *loop) { l.policy.Scaling.ClusterBusy = true },
+		plan.JobNotSteady:         func(l *loop) { l.policy.Deployment.Upgrading = true },
+		plan.SlotsUnavailable:     func(l *loop) { l.Slots = 4 },
+		plan.Cooldown: func(l *loop) {
+			l.policy.Scaling.Cooldown, l.memory.Learned.Plan.ChangedAt = job.Measured(7200), monday
+		},
+	} {
+		t.Run(string(want), func(t *testing.T) {
+			l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+			arrange(l)
+			l.run(time.Hour).expectActions()
+			l.expectReason(want)
+		})
+	}
+}
+
+func TestAnOldCheckpointIsNotEnough(t *testing.T) {
+	l := newAuto(t, pipeline(stepAt(time.Hour, 300, 900), work(4))).run(time.Minute)
+	l.FailCheckpoints = true
+	l.run(2 * time.Hour).expectReason(plan.WouldLoseState)
+	l.policy.AllowStateLoss = true
+	l.run(time.Minute).expectActions(plan.ScaleUp)
+}
+
+func TestSizingForPeakShrinksOnlyAfterObserveFor(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(200), work(12)))
+	l.policy.SizeForPeak, l.policy.ObserveFor = true, 3*time.Hour
+	l.policy.Scaling.ScaleDownAfter = job.Measured(3600)
+	l.run(3 * time.Hour).expectReason(plan.Observing)
+	l.run(55 * time.Minute).expectReason(plan.Waiting)
+	l.run(10 * time.Minute).expectActions(plan.ScaleDown)
+}
+
+func TestActionsThatGoWrongSettle(t *testing.T) {
+	timeout := plan.Receipt{Error: plan.Hold{Reason: "Timeout", Message: "no answer"}}
+	for name, test := range map[string]struct {
+		arrange func(*loop)
+		reason  plan.Reason
+		slots   int
+	}{
+		"slots never arrive": {func(l *loop) { l.Slots, l.Elastic = 6, true }, plan.SlotsUnavailable, 6},
+		"Flink ignores it":   {func(l *loop) { l.IgnoreRescales, l.Slots = true, 100 }, plan.RescaleIgnored, 4},
+		"the request is lost": {func(l *loop) {
+			l.send = func(*plan.Action) plan.Receipt { return timeout }
+		}, "Timeout", 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+			test.arrange(l)
+			l.run(25 * time.Minute).expectReason(test.reason)
+			l.expect(l.slots() == test.slots && l.Sample(nil).Vertices[1].Requested == test.slots, "a request is left that could restart the job later")
+			l.run(24 * time.Hour)
+			l.expect(l.Restarts <= 1 && len(l.actions) < 400, "it does not settle")
+		})
+	}
+}
+
+func TestARequestThatTimedOutButArrivedIsNotRepeated(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+	l.send = func(action *plan.Action) plan.Receipt {
+		l.Rescale(action.To)
+		return plan.Receipt{Error: plan.Hold{Reason: "Timeout"}}
+	}
+	l.run(8 * time.Minute).expectActions(plan.ScaleUp)
+	l.expect(l.memory.Learned.Plan.History[0].Outcome.Reason == plan.Succeeded, "want success")
+}
+
+func TestTheOperatorMayDieAtAnyStep(t *testing.T) {
+	for dies := range 30 {
+		l := newAuto(t, fullStore()).run(time.Duration(dies) * interval)
+		l.restartOperator()
+		l.run(time.Hour).expectActions(plan.ScaleUp, plan.Undo)
+		l.expect(l.slots() == 4, "dying after %d samples lost the undo", dies)
+	}
+}
+
+func TestARedeployIsFollowedByARestore(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4))).run(8 * time.Minute)
+	grown := l.Parallelism()
+	l.Redeploy(nil)
+	l.run(time.Minute).expectActions(plan.ScaleUp, plan.Restore)
+	l.expect(slices.Equal(l.Parallelism(), grown), "want %v", grown)
+}
+
+func TestARevertEndsActingUntilTheSpecIsEdited(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4))).run(8 * time.Minute)
+	l.Rescale([]int{1, 4})
+	l.run(48 * time.Hour).expectReason(plan.Reverted)
+	l.expectActions(plan.ScaleUp)
+	l.policy.Scaling.Generation++
+	l.run(time.Minute).expectActions(plan.ScaleUp, plan.ScaleUp)
+}
+
+func TestARedeployThatStrandsTheJobIsTakenBack(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+	l.DefaultScheduler, l.policy.Scaling.AllowRedeploy = true, true
+	l.policy.Deployment = job.Deployment{Managed: true, UpgradeMode: job.UpgradeSavepoint}
+	l.send = func(action *plan.Action) plan.Receipt {
+		l.policy.Deployment.Overrides = job.SizesOf(l.Sample(nil).Vertices, action.To).String()
+		l.Redeploy(action.To)
+		return plan.Receipt{}
+	}
+	l.tamper = func(s *job.Sample) {
+		if l.slots() > 4 {
+			s.TasksRunning, s.AwaitingSlots = false, true
+		}
+	}
+	l.run(30*time.Minute).expectActions(plan.ScaleUp, plan.Undo)
+	l.expectReason(plan.SlotsUnavailable)
+}
+
+func TestACommitThatGoesStaleIsReplaced(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(200), work(12)))
+	l.policy.Scaling.Mode, l.policy.SizeForPeak = plan.GitOps, false
+	l.policy.Deployment = job.Deployment{Managed: true, UpgradeMode: job.UpgradeSavepoint}
+	var committed []int
+	l.send = func(action *plan.Action) plan.Receipt {
+		committed = action.To
+		return plan.Receipt{Commit: "abc", Branch: "tune"}
+	}
+	l.run(3 * time.Hour).expectReason(plan.AwaitingMerge)
+	l.expectActions(plan.ScaleDown)
+	l.Vertices[0].Traffic = sim.Steady(950)
+	l.run(time.Hour)
+	l.expect(len(l.actions) == 2 && committed[1] == 12, "merging the branch now would shrink the job to %v", committed)
+	l.expectReason(plan.UpToDate)
+}

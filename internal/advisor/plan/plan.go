@@ -1,0 +1,229 @@
+// Package plan decides when advice becomes an action, and follows each action to its outcome.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+// Facts is the job as the rest of the core sees it.
+type Facts struct {
+	Sample     *job.Sample
+	Deployment job.Deployment
+	Judgement  verdict.Judgement
+	// Sizes is nil while the job has not been measured.
+	Sizes          *Sizes
+	MaxLag, Window time.Duration
+	// Within reports whether a size keeps to the user's limits.
+	Within func(parallelism []int) bool
+	// EditLosesState and RestartLosesState say why a change of the manifest, or a rescale in place, is unsafe.
+	EditLosesState, RestartLosesState string
+}
+
+// Sizes is the advice for a measured job. Its slices are indexed by vertex.
+type Sizes struct {
+	Vertices []verdict.Vertex
+	// Target is what is safe to run now, and Unshrunk the same without any voluntary scale-down.
+	Target, Unshrunk []int
+	Lag              demand.Lag
+	// FallingBehind is true while the backlog grows.
+	FallingBehind bool
+	// Settling is true when the load has just changed, and its new level is not known yet.
+	Settling bool
+	// Easing is true when, whatever the window says, the backlog shrank in its last interval.
+	Easing bool
+}
+
+// Decision is what to do now, and the Applied condition.
+type Decision struct {
+	// Send, if set, must be saved with the state before it is sent.
+	Send *Action
+	Hold
+}
+
+// Applied reports whether the job runs what is advised.
+func (d Decision) Applied() bool { return d.Reason == UpToDate }
+
+// planner is one step's work on a copy of the state.
+type planner struct {
+	State
+	*Facts
+	policy  *Policy
+	now     time.Time
+	graph   string
+	current []int
+}
+
+// Step moves the plan on by one sample.
+func Step(state State, facts *Facts, policy *Policy) (State, Decision) {
+	p := &planner{State: state.clone(), Facts: facts, policy: policy, now: facts.Sample.At}
+	if !policy.Acts() {
+		if p.Pending != nil {
+			p.finish(Abandoned, "the mode was changed to Advise")
+		}
+		p.Placed = nil
+		return p.State, Decision{}
+	}
+	p.graph, p.current = graphOf(facts.Sample.Vertices), job.Parallelism(facts.Sample.Vertices)
+	p.liftSetback()
+	p.follow()
+	p.noticeOthers()
+	decision := p.decide()
+	return p.State, decision
+}
+
+func (p *planner) decide() Decision {
+	// Watched even while nothing may change, so that a wait is over when a freeze ends.
+	wanted, idle := p.want()
+	if hold := p.standingHold(); hold.holds() {
+		return Decision{Hold: hold}
+	}
+	if p.Pending != nil && p.stale() {
+		p.finish(Abandoned, "the advice changed before the job ran it")
+		if p.History[0].Commit != "" && wanted == nil {
+			// Left alone, the old commit could still be merged or synced.
+			wanted = p.newAction(Undo, p.Sizes.Unshrunk)
+		}
+	}
+	action := cmp.Or(p.Pending, wanted)
+	switch {
+	case action == nil:
+		return Decision{Hold: idle}
+	case !action.SentAt.IsZero():
+		return Decision{Hold: p.Progress()}
+	}
+	if hold := p.holdOn(action); hold.holds() {
+		return Decision{Hold: hold}
+	}
+	if p.Pending == nil {
+		p.record(action, p.Judgement.Summary)
+	}
+	p.Pending.Tries, p.Pending.TriedAt = p.Pending.Tries+1, p.now
+	return Decision{Send: p.Pending, Hold: p.Progress()}
+}
+
+// Progress is the Applied condition once the pending action has been sent, or has failed to be.
+func (s State) Progress() Hold {
+	action, record := s.Pending, s.History[0]
+	switch {
+	case action.Error.holds():
+		return action.Error
+	case !action.ConfirmedAt.IsZero():
+		return Hold{Verifying, "the job runs " + record.Change + ", and is being measured again"}
+	case action.Branch != "":
+		return Hold{AwaitingMerge, fmt.Sprintf("commit %.12s on branch %s takes %s: merge it", record.Commit, action.Branch, record.Change)}
+	case record.Commit != "":
+		return Hold{Committed, fmt.Sprintf("commit %.12s takes %s, and the cluster does not run it yet", record.Commit, record.Change)}
+	}
+	return Hold{Rescaling, "taking " + record.Change}
+}
+
+// stale reports whether the pending action is for advice that no longer stands.
+func (p *planner) stale() bool {
+	action := p.Pending
+	if p.Sizes == nil || action.Kind != ScaleUp && action.Kind != ScaleDown || !action.ConfirmedAt.IsZero() ||
+		slices.Equal(action.To, p.Sizes.Target) || slices.Equal(action.To, p.Sizes.Unshrunk) {
+		return false
+	}
+	// A scale-down is to the most that was advised during its wait.
+	if action.Kind == ScaleDown && !exceeds(p.Sizes.Target, action.To) {
+		return false
+	}
+	const commitLife = 5 * time.Minute
+	return action.SentAt.IsZero() || action.Method == Commit && p.now.Sub(action.SentAt) >= max(commitLife, p.cooldown())
+}
+
+func (p *planner) newAction(kind Kind, to []int) *Action {
+	action := &Action{
+		Kind: kind, Method: p.method(to), Graph: p.graph, From: p.current, To: to,
+		Origin: p.current, Submitted: p.Sample.Submitted, ValueBefore: p.specValue(),
+	}
+	if placed := p.Placed; placed != nil && placed.Submitted == action.Submitted && placed.Graph == p.graph {
+		action.Origin = placed.Origin
+	}
+	return action
+}
+
+func (p *planner) method(to []int) Method {
+	cluster := p.Sample.Cluster
+	// A standalone cluster gets more TaskManagers only through its manifest.
+	fits := cluster.Elastic || p.Deployment.Native || p.slots(to) <= p.slots(p.current)+cluster.FreeSlots
+	switch {
+	case p.policy.Mode == GitOps:
+		return Commit
+	case cluster.Adaptive && (fits || !p.policy.AllowRedeploy || !p.Deployment.Managed):
+		return InPlace
+	}
+	return Redeploy
+}
+
+func (p *planner) record(action *Action, why string) {
+	var changes []string
+	for i := range action.To {
+		if action.To[i] != action.From[i] {
+			changes = append(changes, fmt.Sprintf("%s from %d to %d", phrase.Name(p.Sample.Vertices[i].Name), action.From[i], action.To[i]))
+		}
+	}
+	record := Record{
+		At: p.now, Kind: action.Kind, Method: action.Method, FromSlots: p.slots(action.From), ToSlots: p.slots(action.To),
+		Change: cmp.Or(phrase.List(changes), "the request back to the size that runs"), Why: phrase.Clip(why, 512),
+	}
+	p.Pending, p.History = action, append([]Record{record}, p.History[:min(len(p.History), MaxHistory-1)]...)
+}
+
+func (p *planner) finish(outcome Reason, format string, args ...any) Hold {
+	p.History[0].Outcome, p.Pending = Hold{outcome, fmt.Sprintf(format, args...)}, nil
+	return p.History[0].Outcome
+}
+
+func (p *planner) slots(parallelism []int) int { return job.Slots(p.Sample.Vertices, parallelism) }
+
+// specValue is the manifest's field that an edit would set.
+func (p *planner) specValue() string {
+	if p.policy.WholeJob {
+		return strconv.Itoa(p.Deployment.Parallelism)
+	}
+	return p.Deployment.Overrides
+}
+
+func (p *planner) specHolds(parallelism []int) bool {
+	if p.policy.WholeJob {
+		return p.Deployment.Parallelism == slices.Max(parallelism)
+	}
+	return p.Deployment.Overrides == job.SizesOf(p.Sample.Vertices, parallelism).String()
+}
+
+// RestartCost is the progress that a rescale loses: the downtime, and the replay since the last checkpoint.
+func (s State) RestartCost() time.Duration {
+	const untilMeasured = 30
+	return seconds(cmp.Or(s.RestartSeconds, untilMeasured))
+}
+
+func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
+
+// exceeds reports whether any vertex is larger in a than in b.
+func exceeds(a, b []int) bool {
+	for i := range a {
+		if a[i] > b[i] {
+			return true
+		}
+	}
+	return false
+}
+
+func graphOf(vertices []job.Vertex) string {
+	hash := fnv.New64a()
+	for i := range vertices {
+		_, _ = hash.Write([]byte(vertices[i].ID)) // a hash never fails
+	}
+	return strconv.FormatUint(hash.Sum64(), 36)
+}

@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"slices"
+	"time"
+)
+
+// Kind says what an action is for. The values are public.
+type Kind string
+
+// The kinds of action.
+const (
+	ScaleUp   Kind = "ScaleUp"
+	ScaleDown Kind = "ScaleDown"
+	// Undo takes back an action that gained nothing, or that the job cannot run.
+	Undo Kind = "Undo"
+	// Restore brings back the size that a redeploy has reset.
+	Restore Kind = "Restore"
+	// Withdraw asks Flink for what it already runs, so that an unmet request cannot restart the job later.
+	Withdraw Kind = "Withdraw"
+)
+
+// Method says how an action is carried out. The values are public.
+type Method string
+
+// The methods.
+const (
+	InPlace  Method = "InPlace"
+	Redeploy Method = "Redeploy"
+	Commit   Method = "Commit"
+)
+
+// MaxHistory is how many actions are remembered.
+const MaxHistory = 10
+
+// State is what the plan remembers. Its JSON is a stored format.
+type State struct {
+	// Pending is the action that has been recorded and not yet judged.
+	Pending *Action `json:"pending,omitempty"`
+	// Placed is the last action that the job was seen to run.
+	Placed *Action `json:"placed,omitempty"`
+	// History is newest first, and starts with Pending's record while there is one.
+	History []Record `json:"history,omitempty"`
+	// RestartSeconds is the progress that a rescale has been measured to cost.
+	RestartSeconds float64   `json:"restartSeconds,omitempty"`
+	ChangedAt      time.Time `json:"changedAt,omitzero"`
+	Setback        Setback   `json:"setback,omitzero"`
+	// Regrets counts the recent scale-downs that soon had to be followed by a scale-up.
+	Regrets int `json:"regrets,omitempty"`
+
+	largerSince time.Time
+	smaller     []wish
+	// risenAt is when advice to shrink last went up, which may be the start of a rise in load.
+	risenAt time.Time
+}
+
+// Action is one change of size.
+type Action struct {
+	Kind   Kind   `json:"kind"`
+	Method Method `json:"method"`
+	// Graph identifies the vertices that the sizes are in the order of.
+	Graph string `json:"graph"`
+	From  []int  `json:"from"`
+	To    []int  `json:"to"`
+	// Origin is the size that the job was submitted with, and Submitted says which submission that was.
+	Origin    []int `json:"origin"`
+	Submitted int64 `json:"submitted"`
+	// ValueBefore is what the manifest's field held.
+	ValueBefore string `json:"valueBefore,omitempty"`
+	// Rate is the records per second of a job that was falling behind, and Gain the factor predicted for it.
+	Rate float64 `json:"rate,omitempty"`
+	Gain float64 `json:"gain,omitempty"`
+
+	// Tries counts the sends, TriedAt is the last, and SentAt is when one was known to have arrived.
+	Tries       int       `json:"tries,omitempty"`
+	TriedAt     time.Time `json:"triedAt,omitzero"`
+	Error       Hold      `json:"error,omitzero"`
+	SentAt      time.Time `json:"sentAt,omitzero"`
+	ConfirmedAt time.Time `json:"confirmedAt,omitzero"`
+	// Branch is where a commit waits to be merged; empty once it is on the tracked branch.
+	Branch string `json:"branch,omitempty"`
+}
+
+// Record is an action as people read it.
+type Record struct {
+	At        time.Time `json:"at"`
+	Kind      Kind      `json:"kind"`
+	Method    Method    `json:"method"`
+	FromSlots int       `json:"fromSlots"`
+	ToSlots   int       `json:"toSlots"`
+	Change    string    `json:"change"`
+	Why       string    `json:"why"`
+	Commit    string    `json:"commit,omitempty"`
+	// Outcome is zero while the action is pending.
+	Outcome Hold `json:"outcome,omitzero"`
+}
+
+// Setback is an action's bad end, which holds back the next for a time that doubles with each repeat.
+type Setback struct {
+	Hold
+	// Until is zero for a hold that only an edit of the advisor lifts.
+	Until      time.Time `json:"until,omitzero"`
+	Generation int64     `json:"generation"`
+	Repeats    int       `json:"repeats,omitempty"`
+	// Rate is the records per second that a scale-up failed to raise.
+	Rate float64 `json:"rate,omitempty"`
+}
+
+func (s Setback) inForce(now time.Time) bool {
+	return s.holds() && (s.Until.IsZero() || now.Before(s.Until))
+}
+
+// OutOfSlots reports whether slots were asked for lately and never came.
+func (s State) OutOfSlots(now time.Time) bool {
+	return s.Setback.Reason == SlotsUnavailable && s.Setback.inForce(now)
+}
+
+// Rescaling reports whether an action may be taking or freeing slots right now.
+func (s State) Rescaling() bool {
+	return s.Pending != nil && s.Pending.Method != Commit && s.Pending.Tries > 0 && s.Pending.ConfirmedAt.IsZero()
+}
+
+// SameStep reports whether no action has been recorded, sent, confirmed or ended between two states.
+func (s State) SameStep(other *State) bool {
+	step := func(s *State) (pending Action) {
+		if s.Pending != nil {
+			pending = *s.Pending
+		}
+		return pending
+	}
+	a, b := step(&s), step(other)
+	return a.Tries == b.Tries && a.SentAt.Equal(b.SentAt) && a.ConfirmedAt.Equal(b.ConfirmedAt) &&
+		(s.Placed == nil) == (other.Placed == nil) && s.Setback.Hold == other.Setback.Hold && slices.Equal(s.History, other.History)
+}
+
+// Receipt is what came of sending an action.
+type Receipt struct {
+	// Error is zero when the action arrived.
+	Error  Hold
+	Commit string
+	Branch string
+}
+
+// Sent takes in the receipt for the pending action.
+func (s State) Sent(receipt Receipt) State {
+	s = s.clone()
+	if s.Pending.Error = receipt.Error; !receipt.Error.holds() {
+		s.Pending.SentAt, s.Pending.Branch, s.History[0].Commit = s.Pending.TriedAt, receipt.Branch, receipt.Commit
+	}
+	return s
+}
+
+// clone shares nothing that the plan changes in place.
+func (s State) clone() State {
+	if s.Pending != nil {
+		s.Pending = new(*s.Pending)
+	}
+	s.History, s.smaller = slices.Clone(s.History), slices.Clone(s.smaller)
+	return s
+}

@@ -1,0 +1,83 @@
+package window
+
+import (
+	"slices"
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Change remembers when a job's load last moved to a new level, so that the time before does not dilute it.
+type Change struct {
+	at     time.Time
+	upward bool
+	// waveAt is when the load last turned back soon after a change: it comes in waves, and only its mean counts.
+	waveAt time.Time
+}
+
+// Observe looks at the window's two latest intervals.
+func (c Change) Observe(w Window, length time.Duration) Change {
+	if len(w) < 3 {
+		return c
+	}
+	before, after := levelOf(w[len(w)-3:len(w)-1]), levelOf(w[len(w)-2:])
+	const differs = 1.25
+	var upward bool
+	switch {
+	case before.saturated != after.saturated:
+		upward = after.saturated
+	case before.arrivals.Known && after.arrivals.AtLeast(differs*before.arrivals.Value+after.noise):
+		upward = true
+	case after.arrivals.Known && before.arrivals.AtLeast(differs*after.arrivals.Value+after.noise):
+	default:
+		return c
+	}
+	now := w.Last().At
+	if upward != c.upward && now.Sub(c.at) < length {
+		c.waveAt = now
+	}
+	c.at, c.upward = now, upward
+	return c
+}
+
+// Steady is the part of the window after the change. Settling is true when that is not yet a whole
+// interval, and the result is the one in which the load moved.
+func (c Change) Steady(w Window, length time.Duration) (steady Window, settling bool) {
+	if w.Last().At.Sub(c.waveAt) < 2*length {
+		return w, false
+	}
+	from := max(slices.IndexFunc(w, func(sample *job.Sample) bool { return !sample.At.Before(c.at) }), 0)
+	return w[min(from, len(w)-2):], from == len(w)-1
+}
+
+type level struct {
+	// arrivals is in records per second, and noise is what chance alone moves that by.
+	arrivals  job.Number
+	noise     float64
+	saturated bool
+}
+
+func levelOf(interval Window) level {
+	rates := interval.Rates()
+	const fewRecords = 30
+	l := level{arrivals: job.Measured(0), noise: fewRecords / rates.Seconds}
+	l.saturated = slices.ContainsFunc(rates.Vertices, func(v Vertex) bool { return v.Saturated() })
+	for i := range rates.Vertices {
+		was, is := interval[0].Vertices[i].Source.Readers, interval.Last().Vertices[i].Source.Readers
+		if interval.Last().Vertices[i].IsSource() {
+			l.arrivals = l.arrivals.Plus(job.Measured(rates.Vertices[i].In))
+		}
+		for j := range min(len(was), len(is)) {
+			growth := is[j].Pending.Minus(was[j].Pending).Per(rates.Seconds)
+			// The backlog of a Kafka reader that is held up is only as fresh as its last fetch.
+			if stale := is[j].Fetches.Minus(was[j].Fetches).Below(rates.Seconds); l.saturated && (stale || !growth.Known && is[j].Emitted.AtLeast(1)) {
+				l.arrivals = job.Number{}
+			}
+			l.arrivals = l.arrivals.Plus(job.Measured(growth.Value))
+		}
+	}
+	return l
+}
+
+// LatestArrivals is the records per second that arrived in the last interval, if that is enough to tell.
+func (w Window) LatestArrivals() job.Number { return levelOf(w[len(w)-2:]).arrivals }

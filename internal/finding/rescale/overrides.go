@@ -1,0 +1,49 @@
+package rescale
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/streamadvisor/streamadvisor/internal/finding"
+	"github.com/streamadvisor/streamadvisor/internal/job"
+	"github.com/streamadvisor/streamadvisor/internal/phrase"
+)
+
+func staleOverrides(sample *job.Sample, deployment job.Deployment, rescaledInPlace bool) []finding.Finding {
+	stale := func(message, fix string) []finding.Finding {
+		return []finding.Finding{{Reason: finding.StaleOverrides, Severity: finding.Warning, Subject: job.OverridesKey, Message: message, Fix: fix}}
+	}
+	const oneString = "Write it as one string, \"<vertex id>:<parallelism>,<vertex id>:<parallelism>\", as status.patch does."
+	if deployment.OverridesAsMap {
+		return stale("the overrides are written as a YAML map, which Flink ignores", oneString)
+	}
+	text := deployment.Overrides
+	if !deployment.Managed {
+		text = cmp.Or(text, sample.Overrides)
+	}
+	overrides, err := job.ParseSizes(text)
+	if err != nil {
+		return stale(err.Error(), oneString)
+	}
+	var ignored []string
+	for i := range sample.Vertices {
+		vertex := &sample.Vertices[i]
+		if wanted, set := overrides[vertex.ID]; set && wanted != max(vertex.Parallelism, vertex.Requested) {
+			ignored = append(ignored, fmt.Sprintf("%s runs at %d instead of %d", phrase.Name(vertex.Name), vertex.Parallelism, wanted))
+		}
+		delete(overrides, vertex.ID)
+	}
+	switch {
+	case !sample.TasksRunning:
+	case len(overrides) > 0:
+		return stale(fmt.Sprintf("the job has no vertex %s, and Flink ignores such overrides without a word", phrase.List(slices.Sorted(maps.Keys(overrides)))),
+			"Replace the value with the one in status.patch. Vertex ids change with the job's graph unless every operator has a uid().")
+	case len(ignored) > 0 && !rescaledInPlace && deployment.Managed && !deployment.Upgrading && strings.HasPrefix(sample.FlinkVersion, "2."):
+		return stale(phrase.List(ignored)+": Flink 2 can ignore the overrides when a job is submitted (FLINK-38770)",
+			"Set the parallelism in the job itself or in spec.job.parallelism, or rescale in place under jobmanager.scheduler: adaptive.")
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+// Package sim is a Flink job as a fluid model on a virtual clock. It gives samples directly, or as
+// Flink's REST API.
+package sim
+
+import (
+	"time"
+
+	"github.com/streamadvisor/streamadvisor/internal/job"
+)
+
+// Spec describes a job and its cluster.
+type Spec struct {
+	Name string
+	// Vertices come after their inputs.
+	Vertices []Vertex
+	// Slots is the size of a fixed cluster; 0 makes it elastic and endless.
+	Slots int
+	// Elastic, with Slots, makes a cluster that promises more slots and never delivers them.
+	Elastic bool
+	// DefaultScheduler cannot rescale in place.
+	DefaultScheduler bool
+	// CheckpointInterval of 0 turns checkpoints off.
+	CheckpointInterval time.Duration
+	// Downtime is how long a restart processes nothing.
+	Downtime time.Duration
+	// MetricsCache is how long the same counters are served.
+	MetricsCache time.Duration
+	// Noise is the standard deviation of the cost per record from one second to the next, as a share.
+	Noise float64
+	Seed  uint64
+}
+
+// Vertex is one chain of operators.
+type Vertex struct {
+	Name        string
+	Inputs      []job.Input
+	Parallelism int
+	// KeyGroups is the max parallelism; 128 when 0.
+	KeyGroups int
+	// Cost is the busy time per record.
+	Cost time.Duration
+	// Selectivity is the records out per record in; 1 when 0.
+	Selectivity float64
+	// HotShare of the records goes to subtask 0 at any parallelism.
+	HotShare float64
+
+	// Traffic gives a source's arrivals per second, by the time since the start.
+	Traffic    func(time.Duration) float64
+	Partitions int
+
+	// CallsStore makes the vertex wait instead of compute. Ceiling, unless 0, is the store's records per second.
+	CallsStore bool
+	Ceiling    float64
+	// Buffered makes it look idle until it is full.
+	Buffered bool
+}
+
+// Steady is traffic that never changes.
+func Steady(recordsPerSecond float64) func(time.Duration) float64 {
+	return func(time.Duration) float64 { return recordsPerSecond }
+}
+
+// From is an input that is rebalanced, or shipped in the given way.
+func From(index int, shipping ...job.Shipping) []job.Input {
+	return []job.Input{{From: index, Shipping: append(shipping, "REBALANCE")[0]}}
+}

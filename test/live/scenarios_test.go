@@ -1,0 +1,106 @@
+package live
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/hack/testbed"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+	"github.com/streamadvisor/streamadvisor/test/harness"
+	"github.com/streamadvisor/streamadvisor/test/recording"
+	"github.com/streamadvisor/streamadvisor/test/scenario"
+)
+
+func TestScenarios(t *testing.T) {
+	for version := range strings.SplitSeq(*versions, ",") {
+		var together, alone []scenario.Scenario
+		for _, s := range scenario.All() {
+			switch old := version == "1.18" || version == "1.15"; {
+			case old && !s.Old, !*all && !s.Main:
+			case s.Cluster != nil:
+				alone = append(alone, s)
+			default:
+				together = append(together, s)
+			}
+		}
+		t.Run(version, func(t *testing.T) {
+			runTogether(t, version, together)
+			for _, s := range alone {
+				t.Run(s.Name, func(t *testing.T) {
+					s.Cluster.Version = version
+					runScenario(t, s, startFlink(t, *s.Cluster), version)
+				})
+			}
+		})
+	}
+}
+
+func TestJobsThatNobodyTunedOn(t *testing.T) {
+	count := uint64(2)
+	if *all {
+		count = 10
+	} else {
+		t.Parallel()
+	}
+	for seed := *seed; count > 0; seed, count = seed+1, count-1 {
+		s := scenario.Random(seed)
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			runScenario(t, s, nil, "")
+		})
+	}
+}
+
+// runTogether keeps to batches that two cores can carry.
+func runTogether(t *testing.T, version string, scenarios []scenario.Scenario) {
+	const batch = 13
+	cluster := startFlink(t, testbed.FlinkOptions{Version: version, Slots: 128})
+	for ; len(scenarios) > 0; scenarios = scenarios[min(batch, len(scenarios)):] {
+		t.Run("together", func(t *testing.T) {
+			for _, s := range scenarios[:min(batch, len(scenarios))] {
+				t.Run(s.Name, func(t *testing.T) {
+					t.Parallel()
+					runScenario(t, s, cluster, version)
+				})
+			}
+		})
+	}
+}
+
+// runScenario is recorded under version, if it has one.
+func runScenario(t *testing.T, s scenario.Scenario, cluster *testbed.Flink, version string) {
+	run := start(t, s, cluster)
+	recorder := &recording.Recorder{}
+	watcher := harness.NewWatcher(t, run.Flink.URL, &http.Client{Transport: recorder}, clock.RealClock{}, scenario.Policy())
+	pace := time.NewTicker(flink.FetchInterval + 300*time.Millisecond)
+	defer pace.Stop()
+	// advice samples at least the given number of times, and then until there is a verdict.
+	advice := func(samples int) *v1alpha1.Status {
+		for taken := 0; taken < samples+6; taken++ {
+			if len(recorder.Frames) > 0 {
+				<-pace.C
+			}
+			recorder.Begin()
+			if status := watcher.Sample(run.JobID); taken+1 >= samples && status.Verdict != string(verdict.Learning) {
+				return status
+			}
+		}
+		t.Fatalf("still %s", watcher.Status.Summary)
+		return nil
+	}
+	status := advice(1)
+	if s.Then != nil {
+		harness.Must(t, s.Then(t.Context(), run, status.Recommendation))
+		status = advice(4)
+	}
+	if *record && version != "" {
+		harness.Must(t, recorder.Save(scenario.RecordingPath(version, s.Name)))
+	}
+	s.Want.Check(t, status)
+}

@@ -1,0 +1,138 @@
+// Package recording keeps what a real Flink answered, and plays it back to the real client.
+package recording
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Recording is a series of samples. As an http.RoundTripper it answers from the current one.
+type Recording struct {
+	Frames []Frame `json:"frames"`
+
+	mutex   sync.Mutex
+	current int
+}
+
+// Frame holds the answers of one sample, by request URI.
+type Frame struct {
+	At      time.Time         `json:"at"`
+	Answers map[string]Answer `json:"answers"`
+}
+
+// Answer is one response.
+type Answer struct {
+	Status int    `json:"status"`
+	Body   string `json:"body"`
+}
+
+// Load reads a recording.
+func Load(path string) (*Recording, error) {
+	packed, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	recording := &Recording{}
+	return recording, json.NewDecoder(reader).Decode(recording)
+}
+
+// Save writes the recording.
+func (r *Recording) Save(path string) error {
+	var packed bytes.Buffer
+	writer, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.NewEncoder(writer).Encode(r), writer.Close(), os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, packed.Bytes(), 0o644))
+}
+
+// Seek makes a frame the current one.
+func (r *Recording) Seek(frame int) { r.current = frame }
+
+// Now is the time of the current frame.
+func (r *Recording) Now() time.Time { return r.Frames[r.current].At }
+
+// Sleep does nothing: the answers are already there.
+func (r *Recording) Sleep(time.Duration) {}
+
+// RoundTrip falls back on earlier frames, for what the recorded client had no need to ask again.
+func (r *Recording) RoundTrip(request *http.Request) (*http.Response, error) {
+	answer := Answer{Status: http.StatusNotFound}
+	for _, frame := range slices.Backward(r.Frames[:r.current+1]) {
+		if found, ok := frame.Answers[request.URL.RequestURI()]; ok {
+			answer = found
+			break
+		}
+	}
+	return &http.Response{StatusCode: answer.Status, Body: io.NopCloser(strings.NewReader(answer.Body)), ContentLength: int64(len(answer.Body))}, nil
+}
+
+// Recorder adds to a recording what passes through it.
+type Recorder struct{ Recording }
+
+// Begin starts the next frame.
+func (r *Recorder) Begin() {
+	r.Frames = append(r.Frames, Frame{At: time.Now().UTC(), Answers: map[string]Answer{}})
+}
+
+// RoundTrip asks the real server.
+func (r *Recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	if strings.HasSuffix(request.URL.Path, "/thread-dump") {
+		body = r.ownThreads(body)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.Frames[len(r.Frames)-1].Answers[request.URL.RequestURI()] = Answer{response.StatusCode, localPath.ReplaceAllString(string(body), "/testbed")}
+	return response, nil
+}
+
+var (
+	localPath  = regexp.MustCompile(`(/[\w.-]+)*/testbed-flink-\d+`)
+	taskThread = regexp.MustCompile(` \(\d+/\d+\)#\d+$`)
+	jobPath    = regexp.MustCompile(`^/jobs/[0-9a-f]{32}$`)
+)
+
+// ownThreads keeps the recorded job's task threads, out of the thousand on a shared TaskManager.
+func (r *Recorder) ownThreads(body []byte) []byte {
+	var details string
+	for uri, answer := range r.Frames[0].Answers {
+		if jobPath.MatchString(uri) {
+			details = answer.Body
+		}
+	}
+	var dump struct {
+		Threads []map[string]string `json:"threadInfos"`
+	}
+	if json.Unmarshal(body, &dump) != nil {
+		return body
+	}
+	dump.Threads = slices.DeleteFunc(dump.Threads, func(thread map[string]string) bool {
+		return !strings.Contains(details, `"name":"`+taskThread.ReplaceAllString(thread["threadName"], "")+`"`)
+	})
+	kept, _ := json.Marshal(dump) // maps of strings always encode
+	return kept
+}
