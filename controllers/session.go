@@ -76,10 +76,12 @@ func (r *Reconciler) forget(key string) {
 	}
 }
 
-// saveIfDue saves on a timer, and whenever the advice, a ceiling or the state of an action changes.
+// saveIfDue saves on a timer, and whenever the advice, a peak, a ceiling or the state of an action changes.
 func (r *Reconciler) saveIfDue(ctx context.Context, s *session) {
-	sameConclusions := func(a, b advisor.LearnedVertex) bool {
-		return a.Advised == b.Advised && a.Ceiling.Parallelism == b.Ceiling.Parallelism
+	now := r.Clock.Now()
+	sameConclusions := func(saved, learned advisor.LearnedVertex) bool {
+		return saved.Advised == learned.Advised && saved.Ceiling.Parallelism == learned.Ceiling.Parallelism &&
+			learned.Peaks.Peak(now) <= 1.1*saved.Peaks.Peak(now)
 	}
 	learned := &s.memory.Learned
 	if r.Clock.Since(s.savedAt) >= saveEvery || !maps.EqualFunc(s.saved.Vertices, learned.Vertices, sameConclusions) || !learned.Plan.SameStep(&s.saved.Plan) {

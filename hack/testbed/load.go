@@ -80,6 +80,16 @@ func (p *Producer) SetRate(recordsPerSecond float64) { p.rate.Store(recordsPerSe
 // Sent counts the records that the broker has acknowledged. It is final after Stop.
 func (p *Producer) Sent() int64 { return p.sent.Load() }
 
+// AwaitSent returns once the broker has acknowledged so many records.
+func (p *Producer) AwaitSent(ctx context.Context, records int64) error {
+	return await(ctx, func(context.Context) error {
+		if sent := p.Sent(); sent < records {
+			return fmt.Errorf("%d of %d records are sent", sent, records)
+		}
+		return nil
+	})
+}
+
 // Stop ends the load.
 func (p *Producer) Stop() {
 	p.stop()

@@ -10,7 +10,7 @@ import (
 const (
 	pollInterval = 100 * time.Millisecond
 	// waitLimit keeps a caller without a deadline from hanging on something that will never happen.
-	waitLimit = 3 * time.Minute
+	waitLimit = 6 * time.Minute
 )
 
 // permanentError ends a poll at once.

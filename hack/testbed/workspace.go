@@ -63,6 +63,16 @@ func (w *workspace) write(name, content string) error {
 
 // startJava runs a JVM, tuned for a quick start, on the jars of a build.
 func (w *workspace) startJava(name, build string, args ...string) error {
+	return w.start(name, binPath("java", "java"), slices.Concat([]string{
+		"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m", "-XX:-UsePerfData",
+		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
+		"-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + w.dir, "-Dlog.file=" + w.path(name+".log"),
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+		"-classpath", filepath.Join(build, "lib", "*"),
+	}, args)...)
+}
+
+func (w *workspace) start(name, program string, args ...string) error {
 	log, err := os.Create(w.path(name + ".log"))
 	if err != nil {
 		return err
@@ -71,13 +81,7 @@ func (w *workspace) startJava(name, build string, args ...string) error {
 
 	ctx, kill := context.WithCancel(context.Background())
 	w.kill = append(w.kill, kill)
-	cmd := exec.CommandContext(ctx, binPath("java", "java"), slices.Concat([]string{
-		"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m", "-XX:-UsePerfData",
-		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
-		"-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + w.dir, "-Dlog.file=" + log.Name(),
-		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-		"-classpath", filepath.Join(build, "lib", "*"),
-	}, args)...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, log, log
 	if err := cmd.Start(); err != nil {
 		return err

@@ -22,6 +22,8 @@ const (
 	warmWindow = 30 * time.Second
 	// retryIn is for counters that Flink has not fetched yet.
 	retryIn = 2 * time.Second
+	// oneMoreIn is just over the time for which Flink caches metrics.
+	oneMoreIn = 10300 * time.Millisecond
 )
 
 // Step takes in one sample. It changes neither the memory that it is given nor the sample, which it keeps.
@@ -70,7 +72,7 @@ func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 		advice.Findings = slices.Concat(advice.Findings, checkpoint.Check(sample), safety.Findings)
 	}
 	finding.Sort(advice.Findings)
-	advice.Inspect = memory.toInspect(sample)
+	advice.Inspect = memory.inspect
 	return memory, advice
 }
 
@@ -105,18 +107,4 @@ func (m Memory) needs(policy *Policy) time.Duration {
 		}
 	}
 	return min(policy.Window, warmWindow)
-}
-
-func (m Memory) toInspect(sample *job.Sample) []string {
-	if len(m.window) < 2 {
-		return nil
-	}
-	var ids []string
-	latest := m.window.Latest()
-	for i := range sample.Vertices {
-		if id := sample.Vertices[i].ID; m.Learned.Vertices[id].NeedsInspection(&latest.Vertices[i], sample.At) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
@@ -17,6 +18,9 @@ func decide(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) Advi
 	m := measure(memory, sample, policy, fresh)
 	if !slices.ContainsFunc(m.vertices, func(v verdict.Vertex) bool { return v.PerSubtask.Known }) {
 		return Advice{Judgement: verdict.Judgement{Verdict: verdict.Learning, Summary: "no vertex has handled records with a busy time to measure yet"}}
+	}
+	if m.lag.Basis == demand.RoughTimestamps && memory.needs(policy) == policy.Window && sample.At.Sub(memory.firstAt) < policy.Window+retryIn*2 {
+		return Advice{SampleIn: oneMoreIn, Judgement: verdict.Judgement{Verdict: verdict.Learning, Summary: "the source's backlog is stale, so one more sample is taken"}}
 	}
 	behind := m.fallingBehind() || m.lag.Seconds.AtLeast(policy.MaxLag.Seconds())
 	situation := &verdict.Job{Vertices: m.vertices, Lag: m.lag, Behind: behind && !policy.WhatIf, Headroom: policy.headroom(&memory.Learned)}
@@ -52,7 +56,7 @@ func decide(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) Advi
 	recommendation := &Recommendation{
 		Sizes: plan.Sizes{
 			Vertices: m.vertices, Lag: m.lag, FallingBehind: m.fallingBehind(), Settling: m.settling,
-			Easing: memory.window.LatestArrivals().Below(0.95 * m.lag.Processed),
+			Easing: memory.change.LatestArrivals().Below(0.95 * m.lag.Processed),
 		},
 		TaskManagers: m.rates.TaskManagers, Resources: situation.Resources, KeepingUp: !behind, SizedFor: situation.SizedFor,
 		Confidence: confidence(doubts, observedFor), Doubts: doubts, ObservedFor: observedFor,
@@ -73,8 +77,7 @@ func (m *Memory) elastic(sample *job.Sample, policy *Policy) bool {
 // fallingBehind wants a second sign beside the arithmetic, which is noisy when few records flow.
 func (m *measurement) fallingBehind() bool {
 	const noticeableSeconds = 5
-	return m.lag.Growing() && (m.lag.Seconds.AtLeast(noticeableSeconds) ||
-		slices.ContainsFunc(m.vertices, func(v verdict.Vertex) bool { return v.Rates.Saturated() }))
+	return m.lag.Growing() && (m.lag.Seconds.AtLeast(noticeableSeconds) || m.rates.Saturated())
 }
 
 // observedFor is that of the source known for the shortest time: its peak is the least certain.

@@ -32,15 +32,7 @@ func measure(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) *me
 		sample: sample, periods: periods(sample.Vertices),
 		vertices: make([]verdict.Vertex, count), arrivals: make([]demand.Arrival, count),
 	}
-	steady := memory.window
-	// A job that is rescaled as it goes needs the new level of a load at once, unless its own windows make the waves.
-	if policy.Scaling.Mode == plan.Auto && slices.Max(m.periods) < policy.Window/10 {
-		if fresh {
-			memory.change = memory.change.Observe(memory.window, policy.Window)
-		}
-		steady, m.settling = memory.change.Steady(memory.window, policy.Window)
-	}
-	m.rates = steady.Rates()
+	m.rates, m.settling = currentRates(memory, policy, slices.Max(m.periods))
 	for i := range m.rates.TaskManagers {
 		if cores := policy.Deployment.TaskManagerCores; cores > 0 {
 			m.rates.TaskManagers[i].Cores = cores
@@ -82,6 +74,19 @@ func measure(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) *me
 		}
 	}
 	return m
+}
+
+// currentRates leaves out the time before a change of load where that would mislead: always for a job that
+// is rescaled as it goes, and otherwise once the job is saturated. A job's own windows make waves, not changes.
+func currentRates(memory *Memory, policy *Policy, period time.Duration) (rates window.Rates, settling bool) {
+	steady, settling := memory.change.Steady(memory.window, policy.Window)
+	if len(steady) < len(memory.window) && period < policy.Window/10 {
+		rates = steady.Rates()
+		if policy.Scaling.Mode == plan.Auto || !settling && rates.Saturated() {
+			return rates, settling
+		}
+	}
+	return memory.window.Rates(), false
 }
 
 func (m *measurement) perSubtask(index int) job.Number {

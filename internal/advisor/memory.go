@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,6 +20,10 @@ type Memory struct {
 	change window.Change
 	// sources is indexed by vertex, and belongs to the attempt in window.
 	sources []demand.Source
+	// inspect lists the vertices that were busy in the last interval for a reason that nobody has looked at.
+	inspect []string
+	// firstAt is when the job was first seen running.
+	firstAt time.Time
 	// starvedSince is when the job began to run below the parallelism that it asked for.
 	starvedSince time.Time
 }
@@ -44,7 +49,7 @@ type LearnedVertex struct {
 func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, fresh bool) {
 	next = m
 	next.window, fresh = m.window.Add(sample, length)
-	next.Learned = m.Learned.about(sample)
+	next.Learned, next.inspect, next.firstAt = m.Learned.about(sample), nil, cmp.Or(m.firstAt, sample.At)
 	if starved := slices.ContainsFunc(sample.Vertices, func(v job.Vertex) bool { return v.Requested > v.Parallelism }); !starved {
 		next.starvedSince = time.Time{}
 	} else if m.starvedSince.IsZero() {
@@ -56,6 +61,7 @@ func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, 
 	latest := window.Rates{Vertices: make([]window.Vertex, len(sample.Vertices))}
 	if fresh && len(next.window) > 1 {
 		latest = next.window.Latest()
+		next.change = next.change.Observe(next.window, latest, length)
 	}
 	sources := make([]demand.Source, len(sample.Vertices))
 	copy(sources, next.sources)
@@ -64,6 +70,9 @@ func (m Memory) observe(sample *job.Sample, length time.Duration) (next Memory, 
 		learned := next.Learned.Vertices[vertex.ID]
 		learned.Profile = learned.Count(vertex, &latest.Vertices[i], latest.Seconds, period, sample.At)
 		next.Learned.Vertices[vertex.ID] = learned
+		if learned.NeedsInspection(&latest.Vertices[i], sample.At) {
+			next.inspect = append(next.inspect, vertex.ID)
+		}
 		if fresh && vertex.IsSource() {
 			sources[i] = sources[i].Observe(vertex, &latest.Vertices[i], float64(sample.At.UnixMilli())/1000)
 		}

@@ -64,7 +64,7 @@ func (o *operatorOptions) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	o.manager.Scheme = newScheme()
+	o.manager.Scheme = controllers.Scheme()
 	manager, err := ctrl.NewManager(restConfig, o.manager)
 	if err != nil {
 		return err

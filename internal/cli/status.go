@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/controllers"
 	"github.com/streamadvisor/streamadvisor/internal/phrase"
 	"github.com/streamadvisor/streamadvisor/internal/report"
 )
@@ -53,7 +54,7 @@ func (o *statusOptions) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := client.New(config, client.Options{Scheme: newScheme()})
+	cluster, err := client.New(config, client.Options{Scheme: controllers.Scheme()})
 	if err != nil {
 		return err
 	}

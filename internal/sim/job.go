@@ -75,7 +75,7 @@ func (j *Job) submitted() []int {
 func (j *Job) Now() time.Time { return j.now }
 
 // ID changes with each Redeploy.
-func (j *Job) ID() string { return hexID(j.Name, j.deployment) }
+func (j *Job) ID() string { return hexID(fmt.Sprint(j.Name, j.Seed), j.deployment) }
 
 // VertexID is the id of the vertex at an index.
 func VertexID(index int) string { return hexID("vertex", index) }

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-logr/logr"
+	ctrl "sigs.k8s.io/controller-runtime"
+
 	"github.com/streamadvisor/streamadvisor/hack/testbed"
 	"github.com/streamadvisor/streamadvisor/test/harness"
 	"github.com/streamadvisor/streamadvisor/test/scenario"
@@ -32,6 +35,7 @@ func TestMain(m *testing.M) {
 	// The tests wait for sleeping jobs, so the number of cores is no reason to run few at a time.
 	_ = flag.Set("test.parallel", "64")
 	flag.Parse()
+	ctrl.SetLogger(logr.Discard())
 	os.Exit(harness.Run(m, func() (err error) {
 		shared = sync.OnceValues(func() (*testbed.Flink, error) {
 			version, _, _ := strings.Cut(*versions, ",")

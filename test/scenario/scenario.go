@@ -143,7 +143,10 @@ type Run struct {
 	Prefix string
 }
 
-// Start submits the job, and starts the load once it runs. Stop must be called even if it fails.
+// warmUpSeconds of load fill the five-second gauges, which are all that Flink 1.15 has.
+const warmUpSeconds = 6
+
+// Start submits the job, starts the load once it runs, and returns when that has flowed a little. Stop must be called even if it fails.
 func (s *Scenario) Start(ctx context.Context, kafka *testbed.Kafka, flink *testbed.Flink) (run *Run, err error) {
 	run = &Run{Flink: flink, Prefix: fmt.Sprintf("%s-%d-", s.Name, time.Now().UnixNano())}
 	for _, topic := range s.Topics {
@@ -176,7 +179,8 @@ func (s *Scenario) Start(ctx context.Context, kafka *testbed.Kafka, flink *testb
 			run.Producers = append(run.Producers, producer)
 		}
 	}
-	return run, nil
+	first := s.Topics[0]
+	return run, run.Producers[0].AwaitSent(ctx, int64(first.Backlog)+int64(warmUpSeconds*first.RecordsPerSecond))
 }
 
 func (s *Scenario) submit(ctx context.Context, run *Run, kafka *testbed.Kafka) (string, error) {

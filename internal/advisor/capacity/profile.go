@@ -73,7 +73,9 @@ func (p Profile) Count(vertex *job.Vertex, latest *window.Vertex, seconds float6
 	kept := math.Exp(-seconds / max(memorySeconds, 10*period.Seconds()))
 	p.In = p.In*kept + latest.In*seconds
 	p.Out = p.Out*kept + latest.Out*seconds
-	p.BusySeconds = p.BusySeconds*kept + busy*seconds
+	if p.BusySeconds = p.BusySeconds*kept + busy*seconds; p.BusySeconds == 0 && latest.Busy.Known {
+		p.BusySeconds = minCost // measured, and too small to show
+	}
 	return p
 }
 

@@ -41,6 +41,10 @@ func estimateReader(readings []reading, level []float64, seconds, partitions flo
 		}
 		return fromBacklog(readings[from:])
 	}
+	// A reader registers its backlog with its first records.
+	for start < len(readings)-2 && !readings[start].Pending.Known {
+		start++
+	}
 	for from := start; from >= 0 && last.Pending.Known; from-- {
 		if backlogIsFresh(readings[from:]) {
 			return fromBacklog(readings[from:])

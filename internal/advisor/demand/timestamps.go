@@ -56,8 +56,10 @@ func writtenRate(readings []reading, level []float64, partitions float64) (job.N
 	}
 	for _, count := range []int{8, 4, 3} {
 		latest := readings[max(len(readings)-count, 0):]
-		if rate := alongOffsets(latest, level).Else(alongOffsets(latest, nil)); rate.Known {
+		if rate := alongOffsets(latest, level).Else(alongOffsets(latest, nil)); rate.Known && len(latest) > 3 {
 			return rate, Timestamps
+		} else if rate.Known {
+			return rate, RoughTimestamps
 		}
 	}
 	// Failing that, most partitions rest at the end of one fetch or the other, which is level enough.
@@ -112,7 +114,10 @@ func alongOffsets(readings []reading, level []float64) job.Number {
 
 	// One point between the ends can lie near a wrong line by chance, so it must fit closer than two.
 	var best job.Number
-	leastMiss := min(0.002*math.Pow(10, float64(len(between)-1)), 0.02)
+	leastMiss := 0.02
+	if len(between) == 1 {
+		leastMiss = 0.006
+	}
 	for _, from := range earliest.records {
 		for _, to := range latest.records {
 			if seconds < 1 || to <= from {

@@ -11,16 +11,17 @@ import (
 type Change struct {
 	at     time.Time
 	upward bool
+	latest level
 	// waveAt is when the load last turned back soon after a change: it comes in waves, and only its mean counts.
 	waveAt time.Time
 }
 
-// Observe looks at the window's two latest intervals.
-func (c Change) Observe(w Window, length time.Duration) Change {
-	if len(w) < 3 {
-		return c
+// Observe takes in the window's last interval, and the rates during it.
+func (c Change) Observe(w Window, latest Rates, length time.Duration) Change {
+	before, after := c.latest, levelOf(w[len(w)-2:], latest)
+	if c.latest = after; before.noise == 0 {
+		return c // the first interval
 	}
-	before, after := levelOf(w[len(w)-3:len(w)-1]), levelOf(w[len(w)-2:])
 	const differs = 1.25
 	var upward bool
 	switch {
@@ -57,11 +58,9 @@ type level struct {
 	saturated bool
 }
 
-func levelOf(interval Window) level {
-	rates := interval.Rates()
+func levelOf(interval Window, rates Rates) level {
 	const fewRecords = 30
-	l := level{arrivals: job.Measured(0), noise: fewRecords / rates.Seconds}
-	l.saturated = slices.ContainsFunc(rates.Vertices, func(v Vertex) bool { return v.Saturated() })
+	l := level{arrivals: job.Measured(0), noise: fewRecords / rates.Seconds, saturated: rates.Saturated()}
 	for i := range rates.Vertices {
 		was, is := interval[0].Vertices[i].Source.Readers, interval.Last().Vertices[i].Source.Readers
 		if interval.Last().Vertices[i].IsSource() {
@@ -80,4 +79,4 @@ func levelOf(interval Window) level {
 }
 
 // LatestArrivals is the records per second that arrived in the last interval, if that is enough to tell.
-func (w Window) LatestArrivals() job.Number { return levelOf(w[len(w)-2:]).arrivals }
+func (c Change) LatestArrivals() job.Number { return c.latest.arrivals }

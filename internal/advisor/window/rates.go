@@ -1,6 +1,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/streamadvisor/streamadvisor/internal/job"
 )
 
@@ -14,6 +16,11 @@ type Rates struct {
 	Vertices []Vertex
 	// TaskManagers are those that both samples have.
 	TaskManagers []TaskManager
+}
+
+// Saturated reports whether any vertex is.
+func (r Rates) Saturated() bool {
+	return slices.ContainsFunc(r.Vertices, func(v Vertex) bool { return v.Saturated() })
 }
 
 // Vertex holds rates per second, summed over the subtasks.

@@ -1,0 +1,6 @@
+apiVersion: streamadvisor.io/v1alpha1
+kind: StreamJobAdvisor
+metadata:
+  name: orders
+spec:
+  targetRef: {kind: FlinkDeployment, name: orders}

@@ -1,0 +1,102 @@
+package controllers_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/streamadvisor/streamadvisor/hack/testbed"
+	"github.com/streamadvisor/streamadvisor/test/harness"
+)
+
+const manifestPath = "apps/orders.yaml"
+
+var manifestInGit = deploymentYAML(savepoints + " # keep the state\nflinkConfiguration:\n  pipeline.jobvertex-parallelism-overrides: \"" + overrides(1, 4) + "\" # tuned")
+
+// withGit gives the fixture a real repository that holds the target, and a Secret that opens it.
+func (f *fixture) withGit(files map[string]string) *testbed.Git {
+	repository, err := testbed.StartGit(f.t.Context(), files)
+	harness.Must(f.t, err)
+	f.t.Cleanup(repository.Stop)
+	harness.Must(f.t, f.guard.Allowed.Set("127.0.0.1"))
+	f.create(&corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "git", Annotations: map[string]string{"streamadvisor.io/allowed-hosts": repository.HTTPSURL + "," + repository.SSHURL}},
+		Data:       repository.Secret(),
+	})
+	f.kubectl(manifestInGit, "apply", "-f", "-")
+	f.allowScaling()
+	return repository
+}
+
+func gitOps(url, more string) string {
+	return fmt.Sprintf("%s, mode: GitOps, git: {url: '%s', path: %s, secretRef: {name: git}, %s}", ofTarget, url, manifestPath, more)
+}
+
+func TestGitOpsCommitsOnceAndFollowsTheChangeIntoTheCluster(t *testing.T) {
+	for _, pushBranch := range []string{"", "tune"} {
+		t.Run("pushBranch="+pushBranch, func(t *testing.T) {
+			f := newFixture(t)
+			repository := f.withGit(map[string]string{manifestPath: manifestInGit})
+			if pushBranch == "" {
+				f.apply(gitOps(repository.HTTPSURL, "")).run(oneAction).expectCondition("Applied=False/Committed", "enrich from 4 to 9")
+			} else {
+				f.apply(gitOps(repository.SSHURL, "pushBranch: tune")).run(oneAction).expectCondition("Applied=False/AwaitingMerge", "branch tune")
+				harness.Must(t, repository.Merge(t.Context(), pushBranch, "--no-ff"))
+			}
+			f.restartOperator()
+			f.run(7 * time.Minute)
+			committed, err := repository.File(t.Context(), "main", manifestPath)
+			harness.Must(t, err)
+			f.expect(committed == strings.Replace(manifestInGit, overrides(1, 4), overrides(1, 9), 1), "git has\n%s", committed)
+			f.expect(f.puts.Load() == 0 && f.target(".metadata.generation") == "1", "GitOps touched the cluster")
+
+			f.kubectl(committed, "apply", "-f", "-")
+			f.playFlinkOperator(overrides(1, 9))
+			f.run(oneAction).expectCondition("Applied=True/UpToDate", "")
+			log, err := repository.Log(t.Context(), "main")
+			harness.Must(t, err)
+			log = slices.DeleteFunc(log, func(message string) bool { return strings.HasPrefix(message, "Merge") })
+			f.expect(len(log) == 2 && strings.HasPrefix(log[0], "Scale orders from 4 to 9 slots\n\nenrich is 100% busy") &&
+				strings.Contains(log[0], "700/s x 1.25 headroom / 100/s per subtask"), "the log is %q", log)
+			f.expect(len(f.status().History[0].Commit) == 40 && f.status().History[0].Outcome == "Succeeded", "another history")
+		})
+	}
+}
+
+func TestWhatGoesWrongWithGitIsACondition(t *testing.T) {
+	inGit := map[string]string{manifestPath: manifestInGit}
+	for reason, test := range map[string]struct {
+		files   map[string]string
+		arrange func(*fixture, *testbed.Git)
+	}{
+		"GitFileNotFound":      {map[string]string{"other.yaml": manifestInGit}, nil},
+		"GitAmbiguousDocument": {map[string]string{manifestPath: manifestInGit + manifestInGit}, nil},
+		"GitPushRejected":      {inGit, func(f *fixture, repository *testbed.Git) { harness.Must(f.t, repository.Protect("main")) }},
+		"GitAuthFailed": {inGit, func(f *fixture, _ *testbed.Git) {
+			f.kubectl("", "patch", "secret", "git", "-p", `{"stringData":{"password":"wrong","bearerToken":""}}`)
+		}},
+		"SecretNotUsable": {inGit, func(f *fixture, _ *testbed.Git) {
+			f.kubectl("", "annotate", "--overwrite", "secret", "git", "streamadvisor.io/allowed-hosts=127.0.0.1")
+		}},
+		"WouldLoseState": {inGit, func(f *fixture, _ *testbed.Git) { f.deploy("job: {upgradeMode: stateless}") }},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			f := newFixture(t)
+			repository := f.withGit(test.files)
+			if test.arrange != nil {
+				test.arrange(f, repository)
+			}
+			f.apply(gitOps(repository.HTTPSURL, "")).run(2*time.Minute + 15*time.Second)
+			for range 12 {
+				f.run(1).expectCondition("Applied=False/"+reason, "")
+			}
+			log, err := repository.Log(t.Context(), "main")
+			f.expect(err == nil && len(log) == 1, "the log is %q: %v", log, err)
+		})
+	}
+}

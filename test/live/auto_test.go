@@ -1,0 +1,165 @@
+package live
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/hack/testbed"
+	"github.com/streamadvisor/streamadvisor/internal/report"
+	"github.com/streamadvisor/streamadvisor/test/harness"
+	"github.com/streamadvisor/streamadvisor/test/scenario"
+)
+
+// quickAuto shortens the waits that a test would only sit through.
+const quickAuto = "mode: Auto, goal: {maxLag: 1m}, observation: {interval: 11s, window: 30s}"
+
+func applied(reason string) func(*v1alpha1.Status) bool {
+	return func(status *v1alpha1.Status) bool {
+		condition := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionApplied)
+		return condition != nil && condition.Reason == reason
+	}
+}
+
+// actions lists the history, oldest first, as Kind=Outcome.
+func actions(status *v1alpha1.Status) []string {
+	var list []string
+	for _, action := range slices.Backward(status.History) {
+		list = append(list, fmt.Sprintf("%s=%s", action.Kind, action.Outcome))
+	}
+	return list
+}
+
+func done(action string) func(*v1alpha1.Status) bool {
+	return func(status *v1alpha1.Status) bool {
+		return slices.Contains(actions(status), action) && hasAdvice(status)
+	}
+}
+
+func expectActions(t *testing.T, status *v1alpha1.Status, want ...string) {
+	t.Helper()
+	if !slices.Equal(actions(status), want) {
+		t.Fatalf("want the actions %v:\n%s", want, report.Describe(status))
+	}
+}
+
+func TestAutoFollowsAStepAndKeepsExactCountsThroughCrashes(t *testing.T) {
+	t.Parallel()
+	o := startOperator(t)
+	run := start(t, scenario.Scenario{
+		Name: "counting", Topics: append(scenario.Orders(4, 70), scenario.Topic{Partitions: 1, Load: testbed.Load{Topic: "counts"}}),
+		Operators: scenario.Pipeline(
+			testbed.Operator{Name: "count", Count: true, Parallelism: 2, Cost: 20 * time.Millisecond},
+			testbed.Operator{Name: "counts", Sink: true, Topic: "counts"}),
+	}, nil)
+	load := run.Producers[0]
+	o.apply(run, quickAuto)
+	o.await("a job of the right size", applied("UpToDate"))
+
+	load.SetRate(280)
+	o.crash()
+	o.await("the request", applied("Rescaling"))
+	o.crash()
+	o.await("the new size", applied("Verifying"))
+	o.crash()
+	grown := o.await("keeping up", func(status *v1alpha1.Status) bool { return done("ScaleUp=Succeeded")(status) && keepsUp(status) })
+	if count := len(grown.History); count > 2 {
+		t.Fatalf("the step took %d rescales:\n%s", count, report.Describe(grown))
+	}
+
+	load.SetRate(35)
+	shrunk := o.await("the scale-down", done("ScaleDown=Succeeded"))
+	t.Log(report.Describe(shrunk))
+	expectActions(t, shrunk, append(actions(grown), "ScaleDown=Succeeded")...)
+	if slots := shrunk.Recommendation.Resources.CurrentSlots; slots > 2 {
+		t.Errorf("it still has %d slots", slots)
+	}
+	load.Stop()
+	expectExactCounts(t, run.Prefix+"counts", load.Sent())
+}
+
+// expectExactCounts reads the running counts until they add up to what was sent. Keys are sent in turn,
+// so each one's total is known: lost state would leave it short, and double counting would overshoot.
+func expectExactCounts(t *testing.T, topic string, sent int64) {
+	t.Helper()
+	const keys = 10000
+	consumer, err := kgo.NewClient(kgo.SeedBrokers(kafka.Address), kgo.ConsumeTopics(topic))
+	harness.Must(t, err)
+	defer consumer.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	counts, total := map[string]int64{}, int64(0)
+	for total < sent {
+		fetches := consumer.PollFetches(ctx)
+		if err := fetches.Err(); err != nil {
+			t.Fatalf("the counts add up to %d of %d: %v", total, sent, err)
+		}
+		for record := range fetches.RecordsAll() {
+			var running struct {
+				Key   string
+				Count int64
+			}
+			harness.Must(t, json.Unmarshal(record.Value, &running))
+			total += max(running.Count-counts[running.Key], 0)
+			counts[running.Key] = max(running.Count, counts[running.Key])
+		}
+	}
+	for key, count := range counts {
+		if count != sent/keys && count != sent/keys+1 {
+			t.Errorf("%s is counted %d times of %d records", key, count, sent)
+		}
+	}
+	if total != sent || sent < 2*keys {
+		t.Errorf("the counts add up to %d, and %d were sent", total, sent)
+	}
+}
+
+func TestAutoTriesAFullStoreOnceAndGrowsWhenItHasRoom(t *testing.T) {
+	t.Parallel()
+	o, run := startOperator(t), start(t, renamed("store-full-from-the-start", "-auto"), nil)
+	run.Producers[0].SetRate(250)
+	o.apply(run, quickAuto)
+	undone := o.await("the undo", done("Undo=Succeeded"))
+	expectActions(t, undone, "ScaleUp=NoGain", "Undo=Succeeded")
+	if undone.Verdict != "SinkBound" || undone.Recommendation.Resources.CurrentSlots != 4 {
+		t.Fatalf("want SinkBound on the 4 slots that it began with:\n%s", report.Describe(undone))
+	}
+	run.Store.SetCeiling(0)
+	t.Log(report.Describe(o.await("growth", done("ScaleUp=Succeeded"))))
+}
+
+func TestAutoLeavesAHotKeyAlone(t *testing.T) {
+	t.Parallel()
+	o := startOperator(t)
+	o.apply(start(t, renamed("hot-key", "-auto"), nil), quickAuto)
+	status := o.await("a lag well past the goal", func(status *v1alpha1.Status) bool { return hasAdvice(status) && *status.Lag.Seconds > 60 })
+	if expectActions(t, status); status.Verdict != "Skewed" {
+		t.Error(report.Describe(status))
+	}
+}
+
+func TestAutoSettlesWhenSlotsNeverArrive(t *testing.T) {
+	if !*all {
+		t.Skip("takes five minutes; make e2e runs it, and the simulator's version always runs")
+	}
+	t.Parallel()
+	// It calls itself a cluster that starts TaskManagers on demand.
+	cluster := startFlink(t, testbed.FlinkOptions{Slots: 3, Config: map[string]string{"kubernetes.internal.jobmanager.entrypoint.class": "none"}})
+	o := startOperator(t)
+	o.apply(start(t, scenario.Named("out-of-slots"), cluster), quickAuto)
+	o.await("the request", applied("Rescaling"))
+	status := o.await("settling", func(status *v1alpha1.Status) bool {
+		return done("Withdraw=Succeeded")(status) && applied("SlotsUnavailable")(status)
+	})
+	expectActions(t, status, "ScaleUp=SlotsUnavailable", "Withdraw=Succeeded")
+	if status.Verdict != "ClusterBound" || status.Job.State != "RUNNING" {
+		t.Error(report.Describe(status))
+	}
+}
