@@ -16,13 +16,15 @@ demo: build tools ## Advise on an undersized job on real Kafka, Flink and kube-a
 	@bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
 test: tools ## Run the tests: the main scenarios live, the others from recordings
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 $$(go list ./... | grep -v /test/live)
+	@# On its own, so that nothing competes with the jobs for the cores.
+	go test -count=1 -timeout 20m ./test/live
 
 e2e: tools ## Run every scenario live on Flink 2.2 and 1.20
-	go test -count=1 -timeout 90m -v ./test/live -all
+	go test -count=1 -timeout 90m -v ./test/live -all -flink 2.2,1.20
 
 record: tools ## Record the scenarios again from real Flink
-	go test -count=1 -timeout 60m -v ./test/live -run TestScenarios -all -record
+	go test -count=1 -timeout 60m -v ./test/live -run TestScenarios -all -record -flink 2.2,1.20,1.18,1.15
 
 bench: ## Measure one sample and one decision, for a small job and a large one
 	go test -run '^$$' -bench . -benchmem ./test/bench

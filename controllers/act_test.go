@@ -209,7 +209,7 @@ func TestARequestThatTimesOutEndsWithItsReason(t *testing.T) {
 }
 
 func TestARedeployAppliesOneKeyAndStopsWhenItIsReverted(t *testing.T) {
-	manifest := savepoints + "\nflinkConfiguration: {pipeline: {name: x, jobvertex-parallelism-overrides: '" + overrides(1, 4) + "'}}"
+	manifest := savepoints + "\nflinkConfiguration: {pipeline: {name: x, jobvertex-parallelism-overrides: '" + overrides(4) + "'}}"
 	const field = ".spec.flinkConfiguration.pipeline.jobvertex-parallelism-overrides"
 	f := newFixture(t, defaultScheduler()).deploy(manifest).allowScaling().apply(redeploys)
 	f.kubectl("", "label", "flinkdeployment", "orders", "kustomize.toolkit.fluxcd.io/name=apps")
@@ -222,7 +222,7 @@ func TestARedeployAppliesOneKeyAndStopsWhenItIsReverted(t *testing.T) {
 	f.kubectl(deploymentYAML(manifest), "apply", "--server-side", "--force-conflicts", "--field-manager", "kustomize-controller", "-f", "-")
 	f.playFlinkOperator(f.target(field))
 	f.run(10*time.Minute).expectCondition("Applied=False/Reverted", "/spec/flinkConfiguration/pipeline/jobvertex-parallelism-overrides")
-	f.expect(f.target(field) == overrides(1, 4), "it fights back")
+	f.expect(f.target(field) == overrides(4), "it fights back")
 }
 
 func TestGranularityJobRedeploysWithTheJobsParallelism(t *testing.T) {

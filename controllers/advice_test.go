@@ -17,8 +17,8 @@ const (
 	savepoints  = "job: {upgradeMode: savepoint}"
 )
 
-func overrides(source, enrich int) string {
-	return job.Sizes{sim.VertexID(0): source, sim.VertexID(1): enrich}.String()
+func overrides(enrich int) string {
+	return job.Sizes{sim.VertexID(0): 1, sim.VertexID(1): enrich}.String()
 }
 
 func TestAdviceReachesStatusColumnsAndEvents(t *testing.T) {
@@ -47,7 +47,7 @@ func TestKubectlTakesThePatchInTheTargetsOwnSpelling(t *testing.T) {
 			status := f.status()
 			f.expect(name == "absent" || status.Findings[0].Reason == "StaleOverrides", "the stale overrides are not reported")
 			got := f.kubectl("", "patch", "flinkdeployment", "orders", "--type", status.Patch.Type, "-p", status.Patch.Body, "-o", "jsonpath={.spec.flinkConfiguration}")
-			f.expect(got == fmt.Sprintf(test.want, overrides(1, 9)), "the configuration is %s", got)
+			f.expect(got == fmt.Sprintf(test.want, overrides(9)), "the configuration is %s", got)
 
 			f.flink.Do(func() { f.job.Redeploy([]int{1, 9}) })
 			for range 30 {

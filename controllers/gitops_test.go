@@ -11,12 +11,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/streamadvisor/streamadvisor/hack/testbed"
+	"github.com/streamadvisor/streamadvisor/internal/sim"
 	"github.com/streamadvisor/streamadvisor/test/harness"
 )
 
 const manifestPath = "apps/orders.yaml"
 
-var manifestInGit = deploymentYAML(savepoints + " # keep the state\nflinkConfiguration:\n  pipeline.jobvertex-parallelism-overrides: \"" + overrides(1, 4) + "\" # tuned")
+var manifestInGit = deploymentYAML(savepoints + " # keep the state\nflinkConfiguration:\n  pipeline.jobvertex-parallelism-overrides: \"" + overrides(4) + "\" # tuned")
 
 // withGit gives the fixture a real repository that holds the target, and a Secret that opens it.
 func (f *fixture) withGit(files map[string]string) *testbed.Git {
@@ -52,11 +53,11 @@ func TestGitOpsCommitsOnceAndFollowsTheChangeIntoTheCluster(t *testing.T) {
 			f.run(7 * time.Minute)
 			committed, err := repository.File(t.Context(), "main", manifestPath)
 			harness.Must(t, err)
-			f.expect(committed == strings.Replace(manifestInGit, overrides(1, 4), overrides(1, 9), 1), "git has\n%s", committed)
+			f.expect(committed == strings.Replace(manifestInGit, overrides(4), overrides(9), 1), "git has\n%s", committed)
 			f.expect(f.puts.Load() == 0 && f.target(".metadata.generation") == "1", "GitOps touched the cluster")
 
 			f.kubectl(committed, "apply", "-f", "-")
-			f.playFlinkOperator(overrides(1, 9))
+			f.playFlinkOperator(overrides(9))
 			f.run(oneAction).expectCondition("Applied=True/UpToDate", "")
 			log, err := repository.Log(t.Context(), "main")
 			harness.Must(t, err)
@@ -66,6 +67,18 @@ func TestGitOpsCommitsOnceAndFollowsTheChangeIntoTheCluster(t *testing.T) {
 			f.expect(len(f.status().History[0].Commit) == 40 && f.status().History[0].Outcome == "Succeeded", "another history")
 		})
 	}
+}
+
+func TestAProposalThatHasGoneStaleIsTakenOffItsBranch(t *testing.T) {
+	spec := undersized("orders")
+	spec.Vertices[0].Traffic = sim.Steady(50)
+	f := newFixture(t, spec)
+	repository := f.withGit(map[string]string{manifestPath: manifestInGit})
+	f.apply(gitOps(repository.HTTPSURL, "pushBranch: tune")+", scaling: {observeFor: 1m, scaleDownAfter: 1m}").run(oneAction).expectCondition("Applied=False/AwaitingMerge", "from 4 to 1")
+	f.flink.Do(func() { f.job.Vertices[0].Traffic = sim.Steady(310) })
+	f.run(8*time.Minute).expectCondition("Applied=True/UpToDate", "")
+	proposed, err := repository.File(t.Context(), "tune", manifestPath)
+	f.expect(err == nil && proposed == manifestInGit, "merging the branch would still shrink the job: %v\n%s", err, proposed)
 }
 
 func TestWhatGoesWrongWithGitIsACondition(t *testing.T) {

@@ -3,9 +3,11 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -69,11 +71,11 @@ func (r *Reconciler) SetupWithManager(manager ctrl.Manager) error {
 // Reconcile takes one sample and reports on it.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	object := &v1alpha1.StreamJobAdvisor{}
-	if err := r.Client.Get(ctx, request.NamespacedName, object); client.IgnoreNotFound(err) != nil {
-		return ctrl.Result{}, err
-	} else if err != nil || object.DeletionTimestamp != nil {
+	if err := r.Client.Get(ctx, request.NamespacedName, object); apierrors.IsNotFound(err) || object.DeletionTimestamp != nil {
 		r.forget(request.String())
 		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
 	}
 	s, err := r.sessionFor(ctx, object)
 	if err != nil {
@@ -85,7 +87,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if round.Err == nil {
 		round.Target, round.Sample, round.Err = r.observe(ctx, object, s)
 	}
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctrl.Result{}, nil // shutting down, which says nothing about Flink
 	}
 	if round.Target != nil {

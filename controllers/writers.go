@@ -35,7 +35,7 @@ func (ws *writers) rivals(self *writer) (older *writer, clusterBusy bool) {
 	for key, other := range ws.byAdvisor {
 		// A tenant's own server could claim any job's id, so only its own namespace takes its word.
 		sameCluster := other.cluster == self.cluster
-		sameJob := other.jobID == self.jobID && (sameCluster || other.namespace == self.namespace && other.submitted == self.submitted)
+		sameJob := self.jobID != "" && other.jobID == self.jobID && (sameCluster || other.namespace == self.namespace && other.submitted == self.submitted)
 		switch {
 		case key == self.key():
 		case sameJob && other.olderThan(self):

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/streamadvisor/streamadvisor/internal/cli"
 )
 
-const manifests = `apiVersion: flink.apache.org/v1beta1
+const deployment = `apiVersion: flink.apache.org/v1beta1
 kind: FlinkDeployment
 metadata:
   name: orders
@@ -26,8 +25,9 @@ spec:
   mode: standalone
   taskManager: {replicas: 3}
   job: {upgradeMode: last-state}
----
-apiVersion: streamadvisor.io/v1alpha1
+`
+
+const advisor = `apiVersion: streamadvisor.io/v1alpha1
 kind: StreamJobAdvisor
 metadata:
   name: orders
@@ -69,9 +69,9 @@ func (d *demo) run(ctx context.Context, keep bool) error {
 	}
 
 	say("Applying an advisor. Its first advice takes a minute.")
-	advisor := fmt.Sprintf(manifests, d.flink.URL)
-	fmt.Print(advisor[strings.Index(advisor, "---"):])
-	if _, err := d.kubernetes.Run(ctx, advisor, "apply", "-f", "-"); err != nil {
+	manifest := fmt.Sprintf(advisor, d.flink.URL)
+	fmt.Print(manifest)
+	if _, err := d.kubernetes.Run(ctx, deployment+"---\n"+manifest, "apply", "-f", "-"); err != nil {
 		return err
 	}
 	if err := d.show(ctx, "Advice", "{.status.verdict}", "UnderProvisioned"); err != nil {

@@ -129,6 +129,7 @@ func (a *Actuator) commit(ctx context.Context, order *Order, edit target.Edit) (
 	result, err := git.Commit(ctx, repository, git.Change{
 		Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(), Field: edit.Path, Value: edit.Value,
 		Message: message(order), At: order.Sample.At, AllowStateLoss: order.Advisor.Spec.Scaling.AllowStateLoss,
+		Retract: order.Action.Kind == plan.Undo,
 	})
 	if result.Merged {
 		result.Branch = ""

@@ -190,6 +190,29 @@ func TestAChangeLogIsNeitherSkewedNorRaised(t *testing.T) {
 	l.expect(l.size(0).Parallelism == 4, "its snapshot readers are taken away, or added to")
 }
 
+func TestAChangeLogReaderThatLooksIdleIsJudgedByEventTime(t *testing.T) {
+	spec := pipeline(sim.Steady(400), work(6))
+	spec.Vertices[0].Partitions = 1
+	l := newLoop(t, spec)
+	l.tamper = func(s *job.Sample) {
+		reader := s.Vertices[0].Source.Readers[0]
+		reader.Pending, reader.EventLag = job.Number{}, reader.Clock.Per(2) // it reads half of what is written
+		s.Vertices[0].Source = job.Source{SingleReader: true, Readers: []job.Reader{reader}}
+	}
+	l.run(firstAdvice).expectVerdict(verdict.PartitionBound, "the backlog grows by 400 records/s")
+	l.expect(l.advice.Recommendation.Lag.Seconds.AtLeast(30) && slices.Equal(l.advised(), l.Parallelism()), "the lag is %v", l.advice.Recommendation.Lag.Seconds)
+}
+
+func TestASomewhatSlowerNodeIsNotACeiling(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(2000), work(2)))
+	l.tamper = func(s *job.Sample) {
+		first := s.Vertices[1].Subtasks[0]
+		eachSubtask(1, func(subtask *job.Subtask) { subtask.Busy = subtask.Busy.Per(1.55) })(s)
+		s.Vertices[1].Subtasks[0] = first
+	}
+	l.run(firstAdvice).expectVerdict(verdict.UnderProvisioned, "raise it from 2 to 2")
+}
+
 func TestMissingMetricsAreNamed(t *testing.T) {
 	l := newLoop(t, pipeline(sim.Steady(800), work(4)))
 	l.tamper = func(s *job.Sample) {

@@ -117,6 +117,29 @@ func TestABufferedSinkThatLooksIdleIsLeftAlone(t *testing.T) {
 	newAuto(t, pipeline(sim.Steady(680), sink)).run(24 * time.Hour).expectActions()
 }
 
+func TestABufferThatNobodyRecognisedFoolsItOnlyOnce(t *testing.T) {
+	sink := work(8)
+	sink.CallsStore, sink.Buffered = true, true
+	l := newAuto(t, pipeline(sim.Steady(600), sink))
+	l.tamper = func(s *job.Sample) { s.Vertices[1].Buffered = false }
+	l.run(6 * time.Hour)
+	settled := len(l.actions)
+	l.run(48 * time.Hour)
+	l.expect(len(l.actions) == settled && l.Lag() < 1, "it shrinks the sink again")
+}
+
+func TestAChangeOfModeDropsThePendingAction(t *testing.T) {
+	l := newAuto(t, pipeline(sim.Steady(900), work(4)))
+	l.policy.Deployment = job.Deployment{Managed: true, UpgradeMode: job.UpgradeSavepoint}
+	var methods []plan.Method
+	l.send = func(action *plan.Action) plan.Receipt {
+		methods, l.policy.Scaling.Mode = append(methods, action.Method), plan.GitOps
+		return plan.Receipt{Error: plan.Hold{Reason: "Timeout"}}
+	}
+	l.run(10 * time.Minute)
+	l.expect(len(methods) > 1 && !slices.Contains(methods[1:], plan.InPlace), "GitOps touched the cluster: %v", methods)
+}
+
 func TestWhatHoldsAnActionBack(t *testing.T) {
 	always := plan.Freeze{Next: func(after time.Time) time.Time { return after.Add(time.Minute) }, Duration: time.Hour, Up: true}
 	for want, arrange := range map[plan.Reason]func(*loop){

@@ -27,6 +27,9 @@ func (m *measurement) doubts() []string {
 	for i, kind := range kinds {
 		kinds[i] = phrase.List(vertices[kind]) + ": " + kind
 	}
+	if m.sample.CoarseTimes {
+		kinds = append(kinds, "this Flink has no busy-time counters, so capacity comes from five-second gauges")
+	}
 	if !m.sample.Cluster.Known {
 		kinds = append(kinds, "Flink did not list its TaskManagers, so free slots and CPU are unknown")
 	}

@@ -69,7 +69,8 @@ func measure(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) *me
 	for i := range m.vertices {
 		m.vertices[i].PerSubtask, m.vertices[i].Spread = m.perSubtask(i), m.spread(i)
 		// Whoever can rescale the job can test a ceiling that so far is only suspected.
-		if ceiling := m.vertices[i].Profile.Ceiling; ceiling.Rate > 0 && !(policy.Scaling.Mode == plan.Auto && ceiling.DueForTest(sample.At)) {
+		ceiling := m.vertices[i].Profile.Ceiling
+		if onTrial := policy.Scaling.Mode == plan.Auto && ceiling.DueForTest(sample.At); ceiling.Rate > 0 && !onTrial {
 			m.vertices[i].StoreCeiling, m.vertices[i].StoreParallelism = job.Measured(ceiling.Rate), ceiling.Parallelism
 		}
 	}
@@ -94,11 +95,11 @@ func (m *measurement) perSubtask(index int) job.Number {
 	if v.Finished {
 		return job.Number{}
 	}
-	perSubtask := v.Profile.PerSubtask(v.Vertex.Vertex)
+	perSubtask := v.Profile.PerSubtask(v.Vertex.Vertex, m.sample.At)
 	// A source's fetching runs on another thread, so it can look idle, or show no busy time, and still be
 	// the one that falls behind.
 	const behindSeconds = 10
-	fallsBehind := arrival.Basis == demand.Counted && arrival.Lag.AtLeast(behindSeconds) && arrival.Rate > 1.1*v.Rates.In
+	fallsBehind := arrival.Basis <= demand.Timestamps && arrival.Lag.AtLeast(behindSeconds) && arrival.Rate > 1.1*v.Rates.In
 	if fallsBehind && v.Rates.In > 0 && v.Rates.BackPressured < 0.05 && !v.Rates.Saturated() {
 		return job.Measured(v.Rates.In / capacity.SpreadOf(v.Vertex.Vertex).Effective(v.Parallelism))
 	}

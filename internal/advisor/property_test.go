@@ -44,7 +44,7 @@ func randomJob(t *rapid.T, troubles bool) sim.Spec {
 		if i < sources {
 			in = float64(rapid.IntRange(200, 20000).Draw(t, "rate"))
 			vertex.Traffic, vertex.Partitions = sim.Steady(in), rapid.SampledFrom([]int{64, 12, 24}).Draw(t, "partitions")
-			if busy = busy / 12; troubles {
+			if busy /= 12; troubles {
 				vertex.Partitions, busy = rapid.IntRange(1, 16).Draw(t, "few partitions"), busy*6
 			}
 			vertex.Parallelism = min(vertex.Parallelism, vertex.Partitions)

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/fault"
-	"github.com/streamadvisor/streamadvisor/internal/redact"
 )
 
 const (
@@ -34,11 +33,12 @@ type Client struct {
 	Timeout time.Duration
 }
 
-// ParseURL accepts the address of the REST API, also as copied from the web interface.
+// ParseURL accepts the address of the REST API, also as copied from the web interface. Its error does not
+// repeat the address, which may hold a password.
 func ParseURL(address string) (*url.URL, error) {
 	base, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" {
-		return nil, fault.New(fault.InvalidSpec, "%q is not the URL of a Flink cluster: write it as http://host:8081", redact.Text(address))
+		return nil, fault.New(fault.InvalidSpec, "that is not the URL of a Flink cluster: write it as http://host:8081")
 	}
 	return &url.URL{Scheme: base.Scheme, User: base.User, Host: base.Host, Path: strings.TrimRight(base.Path, "/")}, nil
 }

@@ -113,6 +113,7 @@ func (o *Observer) readAttempt(ctx context.Context, jobPath string, sample *job.
 		}
 		*o = fresh
 	}
+	sample.CoarseTimes = o.lacksTimeCounters()
 	sample.FlinkVersion, sample.Overrides, sample.Failures = o.settings.version, o.settings.overrides, o.failures
 	sample.Cluster.Elastic, sample.Cluster.Adaptive, sample.Cluster.Autoscaled = o.settings.elastic, o.settings.adaptive, o.settings.autoscaled
 	return nil
@@ -120,9 +121,12 @@ func (o *Observer) readAttempt(ctx context.Context, jobPath string, sample *job.
 
 func (o *Observer) readVertices(ctx context.Context, jobPath string, sample *job.Sample) error {
 	stale := sample.At.Sub(o.catalogsAt) > catalogLife || o.catalogsAt.Sub(sample.Since) < warmUp
+	// A Kafka reader that has had no records yet has no backlog metric either.
+	stale = stale || slices.ContainsFunc(o.catalogs, func(c catalog) bool { return c.partitions > 0 && c.pending == "" })
 	catalogs := o.catalogs
 	if stale = stale || len(catalogs) != len(sample.Vertices); stale {
 		catalogs = make([]catalog, len(sample.Vertices))
+		copy(catalogs, o.catalogs)
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRequests)
@@ -160,7 +164,9 @@ func (o *Observer) readVertex(ctx context.Context, jobPath string, sample *job.S
 		err = o.client.integrateGauges(ctx, path, vertex, before, sample.At.Sub(sample.Since))
 	}
 	if err == nil && refresh {
+		wasAsync := names.async // a quiet spell must not make it look safe to shrink
 		*names, err = o.client.readCatalog(ctx, path, vertex)
+		names.async = names.async || wasAsync
 	}
 	if err == nil && vertex.IsSource() {
 		err = o.client.readSource(ctx, path, vertex, *names)

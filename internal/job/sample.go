@@ -38,6 +38,8 @@ type Sample struct {
 	Since time.Time
 	// TasksRunning is false while tasks deploy or restore, which Flink also calls RUNNING.
 	TasksRunning bool
+	// CoarseTimes is true when busy time is pieced together from gauges that cover only a part of it.
+	CoarseTimes bool
 	// AwaitingSlots is true while the job cannot start for lack of slots.
 	AwaitingSlots bool
 	// Vertices are in topological order.

@@ -1,9 +1,12 @@
 // Package redact removes passwords from text that comes from outside.
 package redact
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
-const secretKey = `(?:password|passwd|pwd|secret|token|credential|api[-_.]?key|access[-_.]?key|jaas\.config)[\w.-]*`
+const secretKey = `(?:password|passwd|pwd|secret|token|credential|api[-_.]?key|access[-_.]?key|jaas\.config)(?:[-_.](?:key|id|value)|s)?`
 
 var rules = []struct {
 	pattern     *regexp.Regexp
@@ -19,8 +22,11 @@ var rules = []struct {
 
 // Text replaces the passwords in URLs, options and headers with ***.
 func Text(text string) string {
+	// MySQL's way of saying whether a password was given is half of its diagnosis.
+	const given, guarded = "(using password: ", "(using pass\x00word: "
+	text = strings.ReplaceAll(text, given, guarded)
 	for _, rule := range rules {
 		text = rule.pattern.ReplaceAllString(text, rule.replacement)
 	}
-	return text
+	return strings.ReplaceAll(text, guarded, given)
 }

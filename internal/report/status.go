@@ -45,11 +45,13 @@ func Status(previous *v1alpha1.Status, round *Round) v1alpha1.Status {
 	status.ObservedGeneration = round.Generation
 	conditions := conditionWriter{&status, round}
 	conditions.ready()
+	held := false
 	switch {
 	case round.Err != nil:
 		status.Verdict, status.Summary = string(verdict.Unknown), text(round.Err.Error())
 		conditions.unmeasured(string(cmp.Or(fault.ReasonOf(round.Err), fault.Unreachable)))
 	case stillHolds(previous, round):
+		held = true
 	default:
 		advice := &round.Advice
 		status.ObservedAt = &metav1.Time{Time: round.Sample.At.Truncate(time.Second)}
@@ -60,7 +62,9 @@ func Status(previous *v1alpha1.Status, round *Round) v1alpha1.Status {
 		conditions.advice()
 	}
 	status.Patch, status.History = patchOf(status.Patch, round), historyOf(round.History)
-	conditions.applied()
+	if !held || round.Advice.Decision.Reason != plan.Learning {
+		conditions.applied()
+	}
 	return status
 }
 

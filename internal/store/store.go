@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
-	"strconv"
 
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -82,7 +80,7 @@ func encode(learned advisor.Learned) ([]byte, error) {
 	}
 	learned.Vertices = maps.Clone(learned.Vertices)
 	for id, vertex := range learned.Vertices {
-		vertex.Profile = capacity.Profile{Seconds: vertex.Seconds, Carried: vertex.Carried, Ceiling: vertex.Ceiling}
+		vertex.Profile = capacity.Profile{Seconds: vertex.Seconds, Ceiling: vertex.Ceiling}
 		learned.Vertices[id] = vertex
 	}
 	if data, err = pack(learned); len(data) > maxDataBytes {
@@ -91,23 +89,17 @@ func encode(learned advisor.Learned) ([]byte, error) {
 	return data, err
 }
 
-// longFraction finds measurements, whose last dozen digits are noise that does not compress.
-var longFraction = regexp.MustCompile(`":-?\d+\.\d{6,}(e-?\d+)?`)
-
 func pack(learned advisor.Learned) ([]byte, error) {
 	text, err := json.Marshal(learned)
-	if err != nil {
-		return nil, err
-	}
-	text = longFraction.ReplaceAllFunc(text, func(field []byte) []byte {
-		value, _ := strconv.ParseFloat(string(field[2:]), 64)
-		return strconv.AppendFloat([]byte(`":`), value, 'g', 5, 64)
-	})
+	return compress(text), err
+}
+
+func compress(text []byte) []byte {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	_, err = writer.Write(text)
-	err = errors.Join(err, writer.Close())
-	return packed.Bytes(), err
+	_, _ = writer.Write(text) // memory does not fail
+	_ = writer.Close()
+	return packed.Bytes()
 }
 
 func decode(data []byte) (advisor.Learned, error) {

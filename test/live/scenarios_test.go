@@ -18,11 +18,14 @@ import (
 )
 
 func TestScenarios(t *testing.T) {
+	if !*all {
+		t.Parallel()
+	}
 	for version := range strings.SplitSeq(*versions, ",") {
 		var together, alone []scenario.Scenario
 		for _, s := range scenario.All() {
-			switch old := version == "1.18" || version == "1.15"; {
-			case old && !s.Old, !*all && !s.Main:
+			switch {
+			case !s.RunsOn(version), !*all && !s.Main:
 			case s.Cluster != nil:
 				alone = append(alone, s)
 			default:

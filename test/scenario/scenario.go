@@ -38,6 +38,11 @@ type Scenario struct {
 	Want Want
 }
 
+// RunsOn reports whether the scenario is run on a Flink version.
+func (s *Scenario) RunsOn(version string) bool {
+	return s.Old || version != "1.18" && version != "1.15"
+}
+
 // Topic is a topic of the scenario with its load. A topic without a rate is for a sink.
 type Topic struct {
 	Partitions int
@@ -115,12 +120,22 @@ func (w Want) Check(t *testing.T, status *v1alpha1.Status) {
 		}
 	}
 	for name, busy := range w.Busy {
-		got, truth := float64(Vertex(t, status.Recommendation, name).Recommended), math.Ceil(busy*1.25)
+		vertex := Vertex(t, status.Recommendation, name)
+		got, truth := float64(vertex.Recommended), math.Ceil(busy*1.25)
 		t.Logf("%s: advised %.0f, truth %.0f", name, got, truth)
-		if math.Abs(got-truth) > max(0.15*truth, 1) || got < busy {
+		if math.Abs(got-truth) > max(0.15*truth, step(&vertex, truth)) || got < busy {
 			t.Errorf("%s gets %.0f, and the truth is %.0f", name, got, truth)
 		}
 	}
+}
+
+// step is how many subtasks more it takes to relieve the fullest one of a partition or key group.
+func step(vertex *v1alpha1.Vertex, parallelism float64) float64 {
+	buckets := 128.0
+	if vertex.Partitions != nil {
+		buckets = float64(*vertex.Partitions)
+	}
+	return max(math.Ceil(buckets/max(math.Ceil(buckets/parallelism)-1, 1))-parallelism, 1)
 }
 
 // Vertex finds the first vertex with part in its name.

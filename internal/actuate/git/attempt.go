@@ -51,10 +51,11 @@ func (a *attempt) prepare(ctx context.Context) (Result, *update, error) {
 		return Result{}, nil, err
 	}
 	onTracked, err := a.versionAt(heads.of(tracked), tracked)
-	if err != nil || !onTracked.edited.Changed {
+	branch := cmp.Or(a.repository.PushBranch, tracked)
+	retracts := a.change.Retract && branch != tracked && !heads.of(branch).IsZero()
+	if err != nil || !onTracked.edited.Changed && !retracts {
 		return Result{Commit: heads.of(tracked).String(), Branch: tracked, Merged: true}, nil, err
 	}
-	branch := cmp.Or(a.repository.PushBranch, tracked)
 	parent, head := onTracked, heads.of(branch)
 	if !head.IsZero() && head != onTracked.commit.Hash {
 		if parent, err = a.continuePushBranch(ctx, head, onTracked, tracked); err != nil {

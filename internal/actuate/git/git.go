@@ -50,6 +50,9 @@ type Change struct {
 	At      time.Time
 	// AllowStateLoss permits a change to a manifest that sets upgradeMode: stateless.
 	AllowStateLoss bool
+	// Retract also puts the value on an existing push branch when the tracked branch has it already, so
+	// that an earlier proposal can no longer be merged.
+	Retract bool
 }
 
 // Result says where the value is now.
@@ -107,7 +110,7 @@ func commitWithRetries(ctx context.Context, remote *remote, repository Repositor
 		select {
 		case <-ctx.Done():
 			return Result{}, ctx.Err()
-		case <-time.After(rand.N(time.Duration(tries) * retryPause)): //nolint:gosec // jitter
+		case <-time.After(rand.N(time.Duration(tries) * retryPause)):
 		}
 	}
 }

@@ -137,11 +137,14 @@ func (p Profile) Cost() job.Number {
 func (p Profile) Selectivity() float64 { return job.Measured(p.Out).Per(p.In).Or(1) }
 
 // PerSubtask is the records per second that one subtask can handle.
-func (p Profile) PerSubtask(vertex *job.Vertex) job.Number {
+func (p Profile) PerSubtask(vertex *job.Vertex, now time.Time) job.Number {
 	cost := p.Cost()
-	if vertex.Buffered && cost.Known && p.Saturated.Cost > 0 {
-		// Only when it is full does its busy time show the client's work.
-		cost.Value = max(cost.Value, min(p.Saturated.Cost, 1/p.Carried))
+	// A client that buffers shows its work only when it is full, and not every such client can be recognised.
+	// So what was seen then stands, for a week or until a subtask has done more.
+	const week = 7 * 24 * time.Hour
+	hidesWork := (vertex.Buffered || p.Waits(vertex)) && cost.Below(p.Saturated.Cost/changed)
+	if hidesWork && p.Carried*p.Saturated.Cost < changed && now.Sub(p.Saturated.At) < week {
+		cost.Value = p.Saturated.Cost
 	}
 	return job.Measured(1).Per(cost.Value)
 }

@@ -13,6 +13,8 @@ type Spread struct {
 	Buckets int
 	// Hot is the share of the work that stays on one subtask at any parallelism.
 	Hot float64
+	// Loss is the share of capacity that unequal subtasks waste at any parallelism.
+	Loss float64
 }
 
 // SpreadOf is the spread that the vertex's place in the graph implies.
@@ -34,7 +36,7 @@ func (s Spread) Effective(parallelism int) float64 {
 	if s.Buckets > 0 {
 		even = float64(s.Buckets) / math.Ceil(float64(s.Buckets)/even)
 	}
-	return 1 / (s.Hot + (1-s.Hot)/even)
+	return (1 - s.Loss) / (s.Hot + (1-s.Hot)/even)
 }
 
 // With adds the skew in the work that each subtask did, which came from the given number of records.
@@ -49,7 +51,12 @@ func (s Spread) With(work []float64, records float64) Spread {
 	}
 	// Hashing and chance always leave some subtask a little fuller.
 	tolerance := 0.15 + 3/math.Sqrt(max(records*even, 1))
-	if share := slices.Max(work) / total; share > even*(1+tolerance) {
+	const somewhatSlower = 1.4
+	switch share := slices.Max(work) / total; {
+	case share <= even*(1+tolerance):
+	case s.Buckets == 0 && share < somewhatSlower*even:
+		s.Loss = 1 - even/share // records dealt out in turn stay with no subtask
+	default:
 		s.Hot = min((share-even)/(1-even), 1)
 	}
 	return s

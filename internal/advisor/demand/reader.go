@@ -1,6 +1,7 @@
 package demand
 
 import (
+	"math"
 	"slices"
 
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -34,6 +35,12 @@ func estimateReader(readings []reading, level []float64, seconds, partitions flo
 	for start > 0 && last.at-readings[start-1].at <= seconds+1 {
 		start--
 	}
+	// Without a backlog metric, event time is the only sign of a reader whose own fetching is too slow.
+	const noticeableSeconds = 5
+	drift := last.EventLag.Minus(readings[start].EventLag).Per(last.at - readings[start].at)
+	if !last.Pending.Known && last.EventLag.AtLeast(noticeableSeconds) && math.Abs(drift.Value) > noise && throughput(readings[len(readings)-2], last) > 0 {
+		return fromTimestamps(readings[start:], level, partitions)
+	}
 	if !last.stalled {
 		from := len(readings) - 2
 		for from > start && !readings[from].stalled {
@@ -57,10 +64,11 @@ func fromBacklog(readings []reading) estimate {
 	first, last := readings[0], readings[len(readings)-1]
 	result := estimate{rate: counted(readings), backlog: last.Pending}
 	switch {
-	case last.Pending.Below(1), !last.Pending.Known && last.EventLag.Known:
-		// A reader with time to spare is not behind, however old its records' timestamps are.
-		result.lag = job.Measured(0)
-	case last.Pending.Known:
+	case last.Pending.Below(1), !last.Pending.Known && last.EventLag.Known && result.rate == 0:
+		result.lag = job.Measured(0) // the event-time lag of a quiet source keeps its last value
+	case !last.Pending.Known:
+		result.lag = last.EventLag
+	default:
 		// When little arrives any more, the pace of reading says more about the wait.
 		result.lag = last.Pending.Per(max(result.rate, throughput(first, last)/2))
 	}

@@ -2,7 +2,6 @@ package demand
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -54,19 +53,22 @@ func writtenRate(readings []reading, level []float64, partitions float64) (job.N
 	if partitions == 1 {
 		return overall, Timestamps
 	}
-	for _, count := range []int{8, 4, 3} {
-		latest := readings[max(len(readings)-count, 0):]
-		if rate := alongOffsets(latest, level).Else(alongOffsets(latest, nil)); rate.Known && len(latest) > 3 {
-			return rate, Timestamps
-		} else if rate.Known {
-			return rate, RoughTimestamps
+	along := func(count int) job.Number {
+		if len(readings) < count {
+			return job.Number{}
 		}
+		latest := readings[len(readings)-count:]
+		return alongOffsets(latest, level).Else(alongOffsets(latest, nil))
 	}
-	// Failing that, most partitions rest at the end of one fetch or the other, which is level enough.
-	for _, r := range readings[max(len(readings)-5, 0):] {
-		if rate := alongOffsets(readings[max(len(readings)-4, 0):], r.Offsets); rate.Known && len(readings) > 3 {
-			return rate, RoughTimestamps
-		}
+	if rate := along(min(max(len(readings), 4), 8)).Else(along(4)); rate.Known {
+		return rate, Timestamps
+	}
+	rate, votes := byReturns(readings)
+	if votes > 2 {
+		return job.Measured(rate), Timestamps
+	}
+	if rough := along(3).Else(job.Number{Value: rate, Known: votes == 2}); rough.Known {
+		return rough, RoughTimestamps
 	}
 	within := withinPartition(readings, partitions)
 	first, last := readings[0], readings[len(readings)-1]
@@ -80,74 +82,4 @@ func writtenRate(readings []reading, level []float64, partitions float64) (job.N
 		overall.Value = min(overall.Value, within[0])
 	}
 	return overall, RoughTimestamps
-}
-
-// alongOffsets looks for the line on which each reading has one partition: the one that its last record
-// came from. It needs partitions that fill alike from level on, or from 0 when level is nil, and finds no
-// line when they do not.
-func alongOffsets(readings []reading, level []float64) job.Number {
-	type point struct {
-		eventTime float64
-		// records has a candidate for each partition that the reader may be in.
-		records []float64
-	}
-	partitions := len(readings[0].Offsets)
-	if len(readings) < 3 || level != nil && len(level) != partitions || slices.ContainsFunc(readings, func(r reading) bool { return len(r.Offsets) != partitions }) {
-		return job.Number{}
-	}
-	points := make([]point, len(readings))
-	for i, r := range readings {
-		points[i].eventTime = eventTime(r)
-		for p, offset := range r.Offsets {
-			if i > 0 && offset == readings[i-1].Offsets[p] && r.Emitted != readings[i-1].Emitted {
-				continue
-			}
-			if level != nil {
-				offset -= level[p]
-			}
-			points[i].records = append(points[i].records, offset*float64(partitions))
-		}
-	}
-	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.eventTime, b.eventTime) })
-	earliest, latest, between := points[0], points[len(points)-1], points[1:len(points)-1]
-	seconds := latest.eventTime - earliest.eventTime
-
-	// One point between the ends can lie near a wrong line by chance, so it must fit closer than two.
-	var best job.Number
-	leastMiss := 0.02
-	if len(between) == 1 {
-		leastMiss = 0.006
-	}
-	for _, from := range earliest.records {
-		for _, to := range latest.records {
-			if seconds < 1 || to <= from {
-				continue
-			}
-			rate, miss := (to-from)/seconds, 0.0
-			for _, p := range between {
-				nearest := math.Inf(1)
-				for _, records := range p.records {
-					nearest = min(nearest, math.Abs(records-from-rate*(p.eventTime-earliest.eventTime)))
-				}
-				miss += nearest / (to - from) / float64(len(between))
-			}
-			if miss < leastMiss {
-				best, leastMiss = job.Measured(rate), miss
-			}
-		}
-	}
-	return best
-}
-
-// withinPartition serves while one fetch outlasts the readings. Two readings in the same partition give
-// its rate, and a switch of partition between them only makes the figure higher. The lowest comes first.
-func withinPartition(readings []reading, partitions float64) []float64 {
-	var rates []float64
-	for i, r := range readings[1:] {
-		if rate := r.Emitted.Minus(readings[i].Emitted).Per((eventTime(r) - eventTime(readings[i])) / partitions); rate.Value > 0 {
-			rates = append(rates, rate.Value)
-		}
-	}
-	slices.Sort(rates)
-	return rates
 }

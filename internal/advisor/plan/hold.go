@@ -30,7 +30,7 @@ func (p *planner) holdOn(action *Action) Hold {
 	if action.Error.holds() && p.now.Sub(action.TriedAt) < p.Window/2 {
 		return action.Error // an action that seemed to fail may yet show up
 	}
-	if action.Kind == Withdraw {
+	if action.Kind == Withdraw && p.Sample.TasksRunning {
 		return Hold{} // it restarts nothing
 	}
 	// A job that cannot get the slots of our last edit runs again only if that is taken back.
@@ -41,7 +41,7 @@ func (p *planner) holdOn(action *Action) Hold {
 	advised := action.Kind == ScaleUp || action.Kind == ScaleDown
 	switch {
 	case advised && p.Sizes == nil:
-		return Hold{JobNotSteady, p.Judgement.Summary}
+		return p.unmeasured()
 	case advised && p.blockedBySetback(action):
 		return Hold{p.Setback.Reason, fmt.Sprintf("%s; the next try is after %s, or an edit of the advisor", p.Setback.Message, clockTime(p.Setback.Until))}
 	case advised && p.now.Sub(p.ChangedAt) < p.cooldown():
@@ -50,6 +50,13 @@ func (p *planner) holdOn(action *Action) Hold {
 		return Hold{ClusterBusy, "another job that shares the cluster's slots is being rescaled"}
 	}
 	return p.freeze(action)
+}
+
+func (p *planner) unmeasured() Hold {
+	if p.Sample.TasksRunning && p.Judgement.Verdict == verdict.Learning {
+		return Hold{Learning, p.Judgement.Summary}
+	}
+	return Hold{JobNotSteady, p.Judgement.Summary}
 }
 
 func (p *planner) unsafe(action *Action, stranded bool) Hold {

@@ -66,11 +66,16 @@ type planner struct {
 // Step moves the plan on by one sample.
 func Step(state State, facts *Facts, policy *Policy) (State, Decision) {
 	p := &planner{State: state.clone(), Facts: facts, policy: policy, now: facts.Sample.At}
-	if !policy.Acts() {
-		if p.Pending != nil {
-			p.finish(Abandoned, "the mode was changed to Advise")
-		}
+	ofAnotherMode := func(action *Action) bool {
+		return action != nil && (!policy.Acts() || (action.Method == Commit) != (policy.Mode == GitOps))
+	}
+	if ofAnotherMode(p.Pending) {
+		p.finish(Abandoned, "the advisor's mode was changed")
+	}
+	if ofAnotherMode(p.Placed) {
 		p.Placed = nil
+	}
+	if !policy.Acts() {
 		return p.State, Decision{}
 	}
 	p.graph, p.current = graphOf(facts.Sample.Vertices), job.Parallelism(facts.Sample.Vertices)
@@ -88,10 +93,12 @@ func (p *planner) decide() Decision {
 		return Decision{Hold: hold}
 	}
 	if p.Pending != nil && p.stale() {
-		p.finish(Abandoned, "the advice changed before the job ran it")
-		if p.History[0].Commit != "" && wanted == nil {
+		// Without an error it may have been pushed even if the receipt was lost.
+		committed := p.Pending.Method == Commit && !p.Pending.Error.holds()
+		outcome := p.finish(Abandoned, "the advice changed before the job ran it")
+		if committed && wanted == nil {
 			// Left alone, the old commit could still be merged or synced.
-			wanted = p.newAction(Undo, p.Sizes.Unshrunk)
+			p.followUp(Undo, Commit, p.Sizes.Unshrunk, outcome.Message)
 		}
 	}
 	action := cmp.Or(p.Pending, wanted)
@@ -187,12 +194,12 @@ func (p *planner) finish(outcome Reason, format string, args ...any) Hold {
 
 func (p *planner) slots(parallelism []int) int { return job.Slots(p.Sample.Vertices, parallelism) }
 
-// specValue is the manifest's field that an edit would set.
+// specValue is a digest of the manifest's field that an edit would set.
 func (p *planner) specValue() string {
 	if p.policy.WholeJob {
 		return strconv.Itoa(p.Deployment.Parallelism)
 	}
-	return p.Deployment.Overrides
+	return digest(p.Deployment.Overrides)
 }
 
 func (p *planner) specHolds(parallelism []int) bool {
@@ -221,9 +228,17 @@ func exceeds(a, b []int) bool {
 }
 
 func graphOf(vertices []job.Vertex) string {
-	hash := fnv.New64a()
+	ids := make([]string, len(vertices))
 	for i := range vertices {
-		_, _ = hash.Write([]byte(vertices[i].ID)) // a hash never fails
+		ids[i] = vertices[i].ID
+	}
+	return digest(ids...)
+}
+
+func digest(texts ...string) string {
+	hash := fnv.New64a()
+	for _, text := range texts {
+		_, _ = hash.Write([]byte(text)) // a hash never fails
 	}
 	return strconv.FormatUint(hash.Sum64(), 36)
 }

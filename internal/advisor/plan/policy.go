@@ -75,6 +75,7 @@ const (
 	Paused               Reason = "Paused"
 	Frozen               Reason = "Frozen"
 	NotObserved          Reason = "NotObserved"
+	Learning             Reason = "Learning"
 	JobNotSteady         Reason = "JobNotSteady"
 	WouldLoseState       Reason = "WouldLoseState"
 	CannotRescaleInPlace Reason = "CannotRescaleInPlace"

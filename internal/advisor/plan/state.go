@@ -65,7 +65,7 @@ type Action struct {
 	// Origin is the size that the job was submitted with, and Submitted says which submission that was.
 	Origin    []int `json:"origin"`
 	Submitted int64 `json:"submitted"`
-	// ValueBefore is what the manifest's field held.
+	// ValueBefore is a digest of what the manifest's field held.
 	ValueBefore string `json:"valueBefore,omitempty"`
 	// Rate is the records per second of a job that was falling behind, and Gain the factor predicted for it.
 	Rate float64 `json:"rate,omitempty"`

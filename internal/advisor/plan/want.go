@@ -30,7 +30,7 @@ type wish struct {
 func (p *planner) want() (*Action, Hold) {
 	if p.Sizes == nil {
 		p.largerSince, p.smaller = time.Time{}, nil
-		return nil, Hold{JobNotSteady, p.Judgement.Summary}
+		return nil, p.unmeasured()
 	}
 	if !slices.Equal(p.Sizes.Unshrunk, p.current) {
 		p.smaller = nil

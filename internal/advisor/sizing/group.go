@@ -63,7 +63,7 @@ func forwardGroups(request *Request) []*group {
 func (g *group) add(index int, vertex *Vertex) {
 	g.members = append(g.members, index)
 	g.narrowest, g.current = min(g.narrowest, vertex.Parallelism), max(g.current, vertex.Parallelism)
-	g.spread.Hot = max(g.spread.Hot, vertex.Spread.Hot)
+	g.spread.Hot, g.spread.Loss = max(g.spread.Hot, vertex.Spread.Hot), max(g.spread.Loss, vertex.Spread.Loss)
 	if g.spread.Buckets == 0 {
 		g.spread.Buckets = vertex.Spread.Buckets
 	}
@@ -157,8 +157,10 @@ func (g *group) size(request *Request, lenient bool) {
 	ideal := g.busy * (1 + request.Headroom)
 	enough, plenty := within(g.busy*(1+request.Headroom/2)), within(ideal*slack)
 	advised := request.Advised[request.Vertices[g.driver].ID]
+	// Advice is renewed well before it has too little headroom, or applying it would soon call for the next.
+	fits := advised >= within(max(ideal/(1+request.Tolerance), g.busy*(1+0.7*request.Headroom))) && advised <= within(ideal*(1+request.Tolerance))
 	switch {
-	case (advised != g.current || !lenient) && advised >= within(ideal/(1+request.Tolerance)) && advised <= within(ideal*(1+request.Tolerance)) && advised >= enough:
+	case (advised != g.current || !lenient) && fits:
 		g.parallelism, g.changes = advised, true
 	case lenient && g.narrowest >= enough && g.current <= plenty:
 		g.parallelism, g.changes = g.current, false

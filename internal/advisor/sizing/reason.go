@@ -66,6 +66,8 @@ func (g *group) rounding(request *Request, vertex *Vertex, size Size) string {
 		return ""
 	case size.Parallelism == exact && g.spread.Hot > 0:
 		return fmt.Sprintf("%d because %s of its work stays on one subtask", exact, phrase.Percent(g.spread.Hot))
+	case size.Parallelism == exact && g.spread.Loss > 0:
+		return fmt.Sprintf("%d because its slowest subtask holds the others up", exact)
 	case size.Parallelism == exact && g.spread.Buckets > 0:
 		return fmt.Sprintf("%d because the fullest subtask then has %d of %s", exact, (g.spread.Buckets+exact-1)/exact, phrase.Count(g.spread.Buckets, buckets))
 	case size.Parallelism == vertex.Parallelism && size.Parallelism > exact && request.NoShrinking:

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
 	"github.com/streamadvisor/streamadvisor/internal/job"
@@ -56,7 +57,7 @@ func (j *Job) raise(v *Vertex) string {
 	advice := j.raises(v)
 	switch {
 	case v.Size.Short && v.Size.Limit == sizing.Trial:
-		advice += fmt.Sprintf(" as a trial, since it waits on a store that may be slow (it then needs %d) or full (more subtasks gain nothing)", v.Size.Needed)
+		advice += fmt.Sprintf(" as a trial, since %s waits on a store that may be slow (it then needs %d) or full (more subtasks gain nothing)", v.name(), v.Size.Needed)
 	case v.Size.Short && advice == "":
 		advice = fmt.Sprintf("it needs %d subtasks, but %s", v.Size.Needed, v.Size.Why)
 	case v.Size.Short:
@@ -129,8 +130,8 @@ func (j *Job) skew(v *Vertex) string {
 
 func (j *Job) causeOfSkew(v *Vertex) (cause, cure string) {
 	hottest := v.Rates.Subtasks[v.Rates.Hottest]
-	// A subtask that is busier than its share of the records explains is slow, not overfed.
-	if hottest.Busy*v.Rates.In > 1.4*hottest.In*v.Rates.Busy.Value {
+	// A subtask that is busy on about its fair share of the records is slow, not overfed.
+	if hottest.In*capacity.SpreadOf(v.Vertex.Vertex).Effective(v.Parallelism) < 1.2*v.Rates.In {
 		return "a slow node (TaskManager " + phrase.Name(v.Subtasks[v.Rates.Hottest].TaskManager) + ") or costly records", "check that TaskManager's node first"
 	}
 	for v.Receives(job.Forward) && !v.Receives(job.Hash) {

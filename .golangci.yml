@@ -1,0 +1,42 @@
+version: "2"
+run:
+  timeout: 15m
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, noctx, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  settings:
+    depguard:
+      rules:
+        pure-core:
+          files: ["**/internal/advisor/**", "**/internal/finding/**", "**/internal/job/**", "**/internal/phrase/**", "!$test"]
+          list-mode: strict
+          allow:
+          - cmp$
+          - fmt$
+          - hash/fnv$
+          - maps$
+          - math$
+          - slices$
+          - sort$
+          - strconv$
+          - strings$
+          - time$
+          - unicode$
+          - github.com/streamadvisor/streamadvisor/internal/advisor
+          - github.com/streamadvisor/streamadvisor/internal/finding
+          - github.com/streamadvisor/streamadvisor/internal/job
+          - github.com/streamadvisor/streamadvisor/internal/phrase
+    gocritic:
+      disabled-checks: [appendAssign]
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+  exclusions:
+    presets: [comments]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/streamadvisor/streamadvisor]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/streamadvisor/streamadvisor/api/v1alpha1"
+	"github.com/streamadvisor/streamadvisor/internal/advisor"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/capacity"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/demand"
+	"github.com/streamadvisor/streamadvisor/internal/advisor/plan"
+	"github.com/streamadvisor/streamadvisor/internal/flink"
+)
+
+var owner = &v1alpha1.StreamJobAdvisor{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "orders", UID: "1"}}
+
+func storeWith(t *testing.T, version int32, data []byte) Store {
+	scheme := runtime.NewScheme()
+	if err := v1alpha1.AddToScheme(scheme); err != nil {
+		t.Fatal(err)
+	}
+	state := &v1alpha1.StreamJobAdvisorState{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: "orders"}, FormatVersion: version, Subject: "job", Data: data}
+	return Store{fake.NewClientBuilder().WithScheme(scheme).WithObjects(state).Build()}
+}
+
+// The file sets every field of format 1. It must never be edited: it stands for what is in users' clusters.
+func TestFormatOneOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("testdata/format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	learned, err := storeWith(t, 1, compress(stored)).Load(t.Context(), owner, "job")
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, _ := json.Marshal(learned)
+	var want, got any
+	if err := errors.Join(json.Unmarshal(stored, &want), json.Unmarshal(again, &got)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("it opens as %s: %v", again, err)
+	}
+}
+
+func TestUnreadableStateIsLearnedAgainAndNewerStateIsLeftAlone(t *testing.T) {
+	learned := advisor.Learned{JobID: "new"}
+	for version, wantErr := range map[int32]error{FormatVersion: nil, FormatVersion + 1: ErrNewerFormat} {
+		store := storeWith(t, version, []byte("garbage"))
+		if loaded, err := store.Load(t.Context(), owner, "job"); err != nil || loaded.JobID != "" {
+			t.Errorf("format %d loads as %v, %v", version, loaded, err)
+		}
+		if err := store.Save(t.Context(), owner, "job", learned); !errors.Is(err, wantErr) {
+			t.Errorf("saving over format %d gives %v", version, err)
+		}
+	}
+}
+
+func TestTheLargestJobFitsWithItsPeaksAndItsAction(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	number := func() float64 { return random.Float64() * 1e5 }
+	now := time.Unix(1_800_000_000, 0).UTC()
+	sizes := func() []int { return random.Perm(flink.MaxVertices) }
+	action := &plan.Action{From: sizes(), To: sizes(), Origin: sizes()}
+	learned := advisor.Learned{Vertices: map[string]advisor.LearnedVertex{}, Plan: plan.State{Pending: action, Placed: action}}
+	for range flink.MaxVertices {
+		point := func() capacity.Point {
+			return capacity.Point{Parallelism: 9, Rate: number(), Cost: 1 / number(), At: now}
+		}
+		vertex := advisor.LearnedVertex{Advised: 9, Peaks: demand.Peaks{Day: 20833}, Profile: capacity.Profile{
+			In: number(), Out: number(), BusySeconds: number(), Seconds: 604800, Carried: number(), Relaxed: point(), Saturated: point(),
+		}}
+		for range 8 {
+			vertex.Peaks.Daily = append(vertex.Peaks.Daily, float32(number()))
+		}
+		id := fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
+		learned.Vertices[id] = vertex
+	}
+	store := storeWith(t, FormatVersion, nil)
+	if err := store.Save(t.Context(), owner, "job", learned); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := store.Load(t.Context(), owner, "job")
+	if err != nil || !reflect.DeepEqual(loaded.Plan, learned.Plan) {
+		t.Fatalf("the action is lost: %v", err)
+	}
+	for id, vertex := range learned.Vertices {
+		if got, want := loaded.Vertices[id].Peaks.Peak(now), vertex.Peaks.Peak(now); got < want*0.999 || got > want*1.001 {
+			t.Fatalf("the peak of %s is %v, want %v", id, got, want)
+		}
+	}
+}
