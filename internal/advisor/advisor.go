@@ -49,7 +49,7 @@ func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 			phrase.Duration(memory.window.Length().Truncate(time.Second)), phrase.Duration(memory.needs(policy)))}
 		advice.SampleIn = retryIn
 		if len(memory.window) > 0 {
-			advice.SampleIn = max(memory.needs(policy)-sample.At.Sub(memory.window[0].At), retryIn)
+			advice.SampleIn = max(memory.window.Lacks(memory.needs(policy), sample.At), retryIn)
 		}
 	default:
 		advice = decide(&memory, sample, policy, fresh)

@@ -51,6 +51,11 @@ func (w Window) Covers(length time.Duration) bool {
 	return len(w) > 1 && w.Length() >= length*9/10 && elapsed(w[0], w.Last()) >= length.Seconds()/2
 }
 
+// Lacks is how long after now a sample would make the window long enough. The window must not be empty.
+func (w Window) Lacks(length time.Duration, now time.Time) time.Duration {
+	return length*93/100 - now.Sub(w[0].At)
+}
+
 func continues(before, after *job.Sample) bool {
 	if before.ID != after.ID || before.Attempt != after.Attempt || len(before.Vertices) != len(after.Vertices) {
 		return false
