@@ -100,6 +100,13 @@ func TestASessionJobIsFoundOnItsCluster(t *testing.T) {
 	f.expect(f.status().Job.Name == "other" && f.status().Patch.WithheldReason == "SessionCluster", "a patch for the whole cluster is offered")
 }
 
+func TestADeploymentsJobIDSettlesWhichJobIsMeant(t *testing.T) {
+	f := newFixture(t, undersized("orders"), undersized("other")).deploy(savepoints).apply(ofTarget)
+	f.run(1).expectCondition("Observed=False/AmbiguousJob", "")
+	f.kubectl("", "patch", "flinkdeployment", "orders", "--subresource", "status", "--type", "merge", "-p", fmt.Sprintf(`{"status":{"jobStatus":{"jobId":%q}}}`, f.job.ID()))
+	f.run(1).expect(f.status().Job.Name == "orders", "another job")
+}
+
 func TestTheManifestSpeaksForAJobWhoseClusterIsGone(t *testing.T) {
 	f := newFixture(t).deploy("job: {state: suspended}").apply(ofTarget).run(1)
 	f.expect(f.status().Verdict == "NotRunning" && len(f.dialled) == 0, "want NotRunning")

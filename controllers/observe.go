@@ -54,12 +54,17 @@ func (r *Reconciler) observe(ctx context.Context, object *v1alpha1.StreamJobAdvi
 	if rest.URL == "" {
 		rest.URL = manifest.URL()
 	}
-	if rest.Job == "" {
-		if rest.Job, err = manifest.JobID(); err != nil {
-			return manifest, nil, err
+	if rest.Job == "" && ref.Kind == target.SessionJob {
+		if rest.Job = manifest.JobID(); rest.Job == "" {
+			return manifest, nil, fault.New(fault.JobNotFound, "%s %s has no status.jobStatus.jobId yet: the Flink operator has not submitted it", ref.Kind, ref.Name)
 		}
 	}
+	// An application cluster has one job, so its id, which may be out of date, is needed only if there are more.
 	sample, err := r.sample(ctx, object.Namespace, rest, s)
+	if fault.ReasonOf(err) == fault.AmbiguousJob && rest.Job == "" && manifest.JobID() != "" {
+		rest.Job = manifest.JobID()
+		sample, err = r.sample(ctx, object.Namespace, rest, s)
+	}
 	if err != nil && hasEnded {
 		return manifest, ended, nil
 	}

@@ -56,7 +56,7 @@ func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 	}
 
 	facts := &plan.Facts{
-		Sample: sample, Deployment: policy.Deployment, Judgement: advice.Judgement, MaxLag: policy.MaxLag, Window: policy.Window,
+		Sample: sample, Deployment: policy.Deployment, Judgement: advice.Judgement, MaxLag: policy.MaxLag, Window: policy.Window, MinParallelism: policy.MinParallelism,
 		Within: func(parallelism []int) bool { return policy.within(sample.Vertices, parallelism) },
 	}
 	if advice.Recommendation != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -69,6 +70,34 @@ func TestCountersThatFlinkHasNotFetchedAreUnknownNotZero(t *testing.T) {
 	sample, err := observer.Sample(t.Context(), "", nil)
 	if err != nil || sample.Vertices[0].Subtasks[0].RecordsOut.Known || sample.Vertices[0].Source.Readers[0].Emitted.Known {
 		t.Errorf("got %+v, %v", sample, err)
+	}
+}
+
+func TestAReaderThatHasFinishedDoesNotStopTheClock(t *testing.T) {
+	observer, clock := observe([]sim.Vertex{source(8)}, func(_ string, body []byte) []byte {
+		var answer struct{ Subtasks []map[string]any }
+		if json.Unmarshal(body, &answer) != nil || len(answer.Subtasks) == 0 {
+			return body
+		}
+		answer.Subtasks[0]["status"], answer.Subtasks[0]["metrics"] = "FINISHED", map[string]any{
+			"read-records-complete": true, "read-records": 9, "write-records": 9,
+			"accumulated-busy-time": 9, "accumulated-idle-time": 9, "accumulated-backpressured-time": 0,
+		}
+		body, _ = json.Marshal(answer)
+		return body
+	})
+	var memory advisor.Memory
+	var advice advisor.Advice
+	for range 5 {
+		sample, err := observer.Sample(t.Context(), "", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		memory, advice = advisor.Step(memory, sample, advisor.DefaultPolicy())
+		clock.Step(15 * time.Second)
+	}
+	if advice.Recommendation == nil || math.Abs(advice.Recommendation.SizedFor-3500) > 50 {
+		t.Errorf("want advice for the 3,500 records/s of the other seven readers: %s", advice.Summary)
 	}
 }
 

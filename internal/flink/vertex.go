@@ -16,7 +16,8 @@ const (
 )
 
 type subtaskDetails struct {
-	Index  int `json:"subtask"`
+	Index  int    `json:"subtask"`
+	Status string `json:"status"`
 	Phases struct {
 		Running int64 `json:"RUNNING"`
 	} `json:"status-duration"`
@@ -63,6 +64,9 @@ func (c *Client) readSubtasks(ctx context.Context, vertexPath string, vertex *jo
 				BytesOut:      m.BytesOut.count(),
 			}
 		}
+		if reported.Status == "FINISHED" {
+			vertex.Subtasks[i].Finished, vertex.Subtasks[i].Clock = true, job.Number{}
+		}
 	}
 	return nil
 }
@@ -98,7 +102,7 @@ func (c *Client) readSource(ctx context.Context, vertexPath string, vertex *job.
 		for _, name := range offsets[i] {
 			vertex.Source.Readers[i].Offsets = append(vertex.Source.Readers[i].Offsets, value(i, name).Value)
 		}
-		if names.emitted == "" {
+		if names.emitted == "" || subtask.Finished {
 			vertex.Source.Readers[i].Emitted = subtask.RecordsOut
 		}
 	}

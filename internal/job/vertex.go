@@ -75,6 +75,8 @@ func (v *Vertex) Receives(shipping Shipping) bool {
 // Subtask holds counters since the attempt began.
 type Subtask struct {
 	TaskManager string
+	// Finished subtasks, such as idle readers that were closed, keep their counters and have no clock.
+	Finished bool
 	// Clock is the seconds that the subtask had run when Flink read these counters, which it caches.
 	Clock Number
 	// Busy and BackPressured are seconds. Busy is not monotonic: a wait counts as busy until it ends.

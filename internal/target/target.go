@@ -109,22 +109,13 @@ func (t *Target) URL() string {
 // HasJob is false for a session cluster, whose spec is not the place for one job's size.
 func (t *Target) HasJob() bool { return field(t.Object, "spec", "job") != nil }
 
-// JobID picks the job among its cluster's. It is empty for an application cluster, which has only one.
-func (t *Target) JobID() (string, error) {
-	id := text(t.Object, "status", "jobStatus", "jobId")
-	switch {
-	case t.Object.GetKind() == Deployment:
-		return "", nil
-	case id == "":
-		return "", fault.New(fault.JobNotFound, "%s %s has no status.jobStatus.jobId yet: the Flink operator has not submitted it", SessionJob, t.Object.GetName())
-	}
-	return id, nil
-}
+// JobID is empty until the Flink operator has submitted the job, and lags behind an upgrade.
+func (t *Target) JobID() string { return text(t.Object, "status", "jobStatus", "jobId") }
 
 // Ended describes a job that the manifest shows as over. Its cluster may be gone, so nobody else can say.
 func (t *Target) Ended() (*job.Sample, bool) {
 	sample := &job.Sample{
-		ID:    text(t.Object, "status", "jobStatus", "jobId"),
+		ID:    t.JobID(),
 		Name:  redact.Text(cmp.Or(text(t.Object, "status", "jobStatus", "jobName"), t.Object.GetName())),
 		State: job.State(text(t.Object, "status", "jobStatus", "state")),
 	}

@@ -203,6 +203,7 @@ func (p *planner) judge(action *Action) {
 		if gain >= 1.1 {
 			kept[i] = min(int(math.Ceil(float64(kept[i])*gain*1.1)), action.To[i])
 		}
+		kept[i] = max(kept[i], min(p.MinParallelism, action.To[i]))
 	}
 	if p.slots(kept) < p.slots(p.current) && p.Within(kept) {
 		p.followUp(Undo, action.Method, kept, outcome.Message)

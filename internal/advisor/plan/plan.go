@@ -23,7 +23,8 @@ type Facts struct {
 	// Sizes is nil while the job has not been measured.
 	Sizes          *Sizes
 	MaxLag, Window time.Duration
-	// Within reports whether a size keeps to the user's limits.
+	MinParallelism int
+	// Within reports whether a size keeps to the user's upper limits.
 	Within func(parallelism []int) bool
 	// EditLosesState and RestartLosesState say why a change of the manifest, or a rescale in place, is unsafe.
 	EditLosesState, RestartLosesState string

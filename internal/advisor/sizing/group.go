@@ -167,7 +167,9 @@ func (g *group) size(request *Request, lenient bool) {
 	default:
 		g.parallelism, g.changes = within(ideal), true
 	}
-	if request.NoShrinking && g.parallelism < g.current {
+	// Under a cap, fewer subtasks can have the same fullest one, but taking some from a vertex that lacks capacity helps nobody.
+	lacking := g.spread.Effective(g.cap.Parallelism) < ideal
+	if (request.NoShrinking || lacking) && g.parallelism < g.current {
 		g.parallelism = min(g.current, g.cap.Parallelism)
 		g.changes = g.parallelism < g.current || g.narrowest < enough
 	}

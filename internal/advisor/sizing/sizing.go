@@ -174,7 +174,7 @@ func fitSlots(request *Request, groups []*group) {
 		for _, i := range g.members {
 			if vertex := &request.Vertices[i]; !vertex.Finished && width[vertex.SlotGroup] < g.parallelism {
 				g.cap = Bound{width[vertex.SlotGroup], Limits, "limits.slots allows no more"}
-				g.parallelism, g.changes = g.cap.Parallelism, true
+				g.size(request, false)
 			}
 		}
 	}

@@ -101,7 +101,7 @@ func vertexRates(first, last *job.Vertex, jobSeconds float64) Vertex {
 		seconds := b.Clock.Minus(a.Clock).Or(jobSeconds)
 		in, out := b.RecordsIn.Minus(a.RecordsIn).Per(seconds), b.RecordsOut.Minus(a.RecordsOut).Per(seconds)
 		if last.IsSource() {
-			in = emitted(first.Source.Readers, last.Source.Readers, i, seconds).Else(out)
+			in = emitted(first.Source.Readers, last.Source.Readers, i, seconds)
 		}
 		if !in.Known || !out.Known {
 			return Vertex{}
