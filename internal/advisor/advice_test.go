@@ -148,6 +148,31 @@ func TestAWindowIsShrunkAfterTwoPeriods(t *testing.T) {
 	l.run(2*time.Minute).expectVerdict(verdict.OverProvisioned, "3 slots would do")
 }
 
+func TestAFiringWindowIsNotTakenForTheNormalLoad(t *testing.T) {
+	l := newLoop(t, pipeline(sim.Steady(250), work(4), sim.Vertex{Name: "after", Parallelism: 2, Cost: ms}))
+	l.tamper = func(s *job.Sample) { s.Vertices[1].Period = time.Hour }
+	fire := func() {
+		l.Vertices[1].Cost, l.Vertices[1].Selectivity = 200*ms, 50
+		l.run(firstAdvice)
+		l.Vertices[1].Cost, l.Vertices[1].Selectivity = 10*ms, 0.001
+	}
+	fire()
+	l.expect(l.size(1).Parallelism <= 8 && l.size(2).Parallelism <= 2, "one firing is all that has been seen")
+	l.run(3 * time.Hour)
+	fire()
+	l.expectVerdict(verdict.CatchingUp, "while a window of 1h fires")
+}
+
+func TestACatchUpThatABufferSwallowedProvesNothing(t *testing.T) {
+	sink := work(8)
+	sink.CallsStore, sink.Buffered = true, true
+	l := newLoop(t, pipeline(sim.Steady(200), sink))
+	l.Downtime = 10 * time.Minute
+	l.Vertices[0].Cost = 2 * ms // the source reads 500 records/s at most, so the sink never fills
+	l.Redeploy(nil)
+	l.run(time.Hour).expectVerdict(verdict.RightSized, "stays at 8")
+}
+
 func TestWhyAVertexIsSaturated(t *testing.T) {
 	exhausted := func(cpu, pauses float64) func(*job.Sample) {
 		return func(s *job.Sample) {

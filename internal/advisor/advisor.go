@@ -55,18 +55,11 @@ func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 		advice = decide(&memory, sample, policy, fresh)
 	}
 
-	facts := &plan.Facts{
-		Sample: sample, Deployment: policy.Deployment, Judgement: advice.Judgement, MaxLag: policy.MaxLag, Window: policy.Window, MinParallelism: policy.MinParallelism,
-		Within: func(parallelism []int) bool { return policy.within(sample.Vertices, parallelism) },
-	}
-	if advice.Recommendation != nil {
-		facts.Sizes = &advice.Recommendation.Sizes
-	}
 	safety := rescale.Check(sample, policy.Deployment, rescale.Intent{
 		InPlace: policy.Scaling.Mode == plan.Auto, MayRedeploy: policy.Scaling.AllowRedeploy, MayLoseState: policy.AllowStateLoss,
 	})
-	advice.LosesState, facts.EditLosesState, facts.RestartLosesState = safety.EditLosesState, safety.EditLosesState, safety.RestartLosesState
-	memory.Learned.Plan, advice.Decision = plan.Step(memory.Learned.Plan, facts, &policy.Scaling)
+	advice.LosesState = safety.EditLosesState
+	memory.Learned.Plan, advice.Decision = plan.Step(memory.Learned.Plan, factsOf(sample, policy, &advice, safety), &policy.Scaling)
 
 	if !sample.State.Stopped() {
 		advice.Findings = slices.Concat(advice.Findings, checkpoint.Check(sample), safety.Findings)
@@ -74,6 +67,19 @@ func Step(memory Memory, sample *job.Sample, policy *Policy) (Memory, Advice) {
 	finding.Sort(advice.Findings)
 	advice.Inspect = memory.inspect
 	return memory, advice
+}
+
+func factsOf(sample *job.Sample, policy *Policy, advice *Advice, safety rescale.Safety) *plan.Facts {
+	facts := &plan.Facts{
+		Sample: sample, Deployment: policy.Deployment, Judgement: advice.Judgement,
+		MaxLag: policy.MaxLag, Window: policy.Window, MinParallelism: policy.MinParallelism,
+		Within:         func(parallelism []int) bool { return policy.within(sample.Vertices, parallelism) },
+		EditLosesState: safety.EditLosesState, RestartLosesState: safety.RestartLosesState,
+	}
+	if advice.Recommendation != nil {
+		facts.Sizes = &advice.Recommendation.Sizes
+	}
+	return facts
 }
 
 // Unobserved is what can be said without a sample.

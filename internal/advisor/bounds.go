@@ -3,6 +3,7 @@ package advisor
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/streamadvisor/streamadvisor/internal/advisor/sizing"
 	"github.com/streamadvisor/streamadvisor/internal/advisor/verdict"
@@ -12,7 +13,8 @@ import (
 
 const (
 	// trialStep is large enough for its gain to be measured, and small enough to be cheap when there is none.
-	trialStep = 1.5
+	trialStep     = 1.5
+	longestFiring = 15 * time.Minute
 	// maxBytesPerSubtask keeps a scale-down from making the network the limit, which busy time does not show.
 	maxBytesPerSubtask = 50e6
 	// maxDiskStatePerSlot keeps restores, and the local disk that they need, of a bearable size.
@@ -30,7 +32,7 @@ func (m *measurement) floors(index int, growth float64) []sizing.Bound {
 	if !v.Rates.Busy.Known || m.inputUnmeasured(index) {
 		hold(current, sizing.Unmeasured, "some of the metrics that it is sized from are missing")
 	}
-	if period := m.periods[index]; v.Profile.Seconds < 2*period.Seconds() {
+	if period := v.BurstsEvery; v.Profile.Seconds < 2*period.Seconds() {
 		hold(current, sizing.Period, fmt.Sprintf("its work comes in bursts every %s, and two have not been seen yet", phrase.Duration(period)))
 	}
 	if bytes := max(v.Rates.BytesIn, v.Rates.BytesOut) * growth; bytes > maxBytesPerSubtask {
@@ -80,6 +82,8 @@ func (m *measurement) caps(index int, elastic bool) []sizing.Bound {
 			step++
 		}
 		return []sizing.Bound{{Parallelism: step, Limit: sizing.Trial, Why: "a trial step must show first that its store has room"}}
+	case v.Profile.Seconds < min(v.BurstsEvery, longestFiring).Seconds():
+		return []sizing.Bound{{Parallelism: 2 * v.Parallelism, Limit: sizing.Period, Why: "all that has been seen of it may be one firing of its window"}}
 	}
 	return nil
 }

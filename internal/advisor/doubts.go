@@ -69,8 +69,8 @@ func (m *measurement) doubtAboutCapacity(index int) string {
 		return "no thread dump showed whether the time goes to computing or to waiting"
 	case raised && v.Rates.PeakBusy().Below(0.1):
 		return "capacity is extrapolated from under 10% load"
-	case v.Profile.Seconds < 2*m.periods[index].Seconds():
-		return fmt.Sprintf("two whole windows of %s have not been seen yet", phrase.Duration(m.periods[index]))
+	case v.Profile.Seconds < 2*v.BurstsEvery.Seconds():
+		return fmt.Sprintf("two whole windows of %s have not been seen yet", phrase.Duration(v.BurstsEvery))
 	}
 	return ""
 }

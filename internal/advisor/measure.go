@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,7 +18,6 @@ type measurement struct {
 	sample   *job.Sample
 	rates    window.Rates
 	vertices []verdict.Vertex
-	periods  []time.Duration
 	arrivals []demand.Arrival
 	graph    demand.Graph
 	lag      demand.Lag
@@ -27,54 +27,60 @@ type measurement struct {
 
 // measure also teaches the memory what only a whole window shows, unless the window has not moved.
 func measure(memory *Memory, sample *job.Sample, policy *Policy, fresh bool) *measurement {
-	count := len(sample.Vertices)
-	m := &measurement{
-		sample: sample, periods: periods(sample.Vertices),
-		vertices: make([]verdict.Vertex, count), arrivals: make([]demand.Arrival, count),
-	}
-	m.rates, m.settling = currentRates(memory, policy, slices.Max(m.periods))
-	for i := range m.rates.TaskManagers {
-		if cores := policy.Deployment.TaskManagerCores; cores > 0 {
-			m.rates.TaskManagers[i].Cores = cores
-		}
-	}
 	// The window's own last sample, since a repeated one may lack what it has.
 	vertices := memory.window.Last().Vertices
-	selectivity := make([]float64, count)
+	m := &measurement{sample: sample, vertices: make([]verdict.Vertex, len(vertices)), arrivals: make([]demand.Arrival, len(vertices))}
+	periods := periods(vertices)
+	m.rates, m.settling = currentRates(memory, policy, slices.Max(periods))
+	for i := range m.rates.TaskManagers {
+		m.rates.TaskManagers[i].Cores = cmp.Or(policy.Deployment.TaskManagerCores, m.rates.TaskManagers[i].Cores)
+	}
 	for i := range vertices {
-		vertex, rates := &vertices[i], &m.rates.Vertices[i]
-		learned := memory.Learned.Vertices[vertex.ID]
-		pressure := learned.Pressure(vertex, rates, m.rates.TaskManagers)
-		if vertex.IsSource() {
-			m.arrivals[i] = memory.sources[i].Arrival(vertex, rates, m.rates.Seconds)
+		v := &m.vertices[i]
+		v.Vertex.Vertex, v.Rates, v.BurstsEvery, v.Profile = &vertices[i], &m.rates.Vertices[i], periods[i], memory.Learned.Vertices[vertices[i].ID].Profile
+		v.Pressure = v.Profile.Pressure(&vertices[i], v.Rates, m.rates.TaskManagers)
+		if v.IsSource() {
+			m.arrivals[i] = memory.sources[i].Arrival(&vertices[i], v.Rates, m.rates.Seconds)
 		}
-		if fresh {
-			bursty := m.periods[i].Seconds() > m.rates.Seconds/10
-			learned.Profile = learned.Review(vertex, rates, m.rates.Seconds, bursty, pressure.Exhausted(), sample.At)
-			if vertex.IsSource() && rates.Measured && m.arrivals[i].Basis <= demand.Timestamps {
-				learned.Peaks = learned.Peaks.Observe(sample.At, m.arrivals[i].Rate)
-			}
-			memory.Learned.Vertices[vertex.ID] = learned
+	}
+	if fresh {
+		m.review(&memory.Learned)
+	}
+
+	selectivity := make([]float64, len(vertices))
+	for i := range m.vertices {
+		v := &m.vertices[i]
+		selectivity[i], v.PerSubtask, v.Spread = v.Profile.LastingSelectivity(&vertices[i]), m.perSubtask(i), m.spread(i)
+		// Whoever can rescale the job can test a ceiling that so far is only suspected.
+		ceiling := v.Profile.Ceiling
+		if onTrial := policy.Scaling.Mode == plan.Auto && ceiling.DueForTest(sample.At); ceiling.Rate > 0 && !onTrial {
+			v.StoreCeiling, v.StoreParallelism = job.Measured(ceiling.Rate), ceiling.Parallelism
 		}
-		selectivity[i] = learned.Selectivity()
-		m.vertices[i] = verdict.Vertex{Rates: rates, Profile: learned.Profile, Pressure: pressure}
-		m.vertices[i].Vertex.Vertex = vertex
 	}
 	m.graph = demand.NewGraph(vertices, m.rates.Vertices, selectivity)
 	m.lag = m.graph.Lag(m.arrivals, m.rates.Vertices)
 	if fresh && m.lag.Basis <= demand.Timestamps {
-		last := memory.window[len(memory.window)-2:]
-		memory.Learned.Movement = memory.Learned.Movement.Observe(m.lag.Arriving, last.Length().Seconds())
-	}
-	for i := range m.vertices {
-		m.vertices[i].PerSubtask, m.vertices[i].Spread = m.perSubtask(i), m.spread(i)
-		// Whoever can rescale the job can test a ceiling that so far is only suspected.
-		ceiling := m.vertices[i].Profile.Ceiling
-		if onTrial := policy.Scaling.Mode == plan.Auto && ceiling.DueForTest(sample.At); ceiling.Rate > 0 && !onTrial {
-			m.vertices[i].StoreCeiling, m.vertices[i].StoreParallelism = job.Measured(ceiling.Rate), ceiling.Parallelism
-		}
+		latest := memory.window[len(memory.window)-2:]
+		memory.Learned.Movement = memory.Learned.Movement.Observe(m.lag.Arriving, latest.Length().Seconds())
 	}
 	return m
+}
+
+func (m *measurement) review(learned *Learned) {
+	var during capacity.Circumstances
+	for i := range m.vertices {
+		during.CatchingUp = during.CatchingUp || m.vertices[i].IsSource() && m.vertices[i].Rates.In > 1.05*m.arrivals[i].Rate
+	}
+	for i := range m.vertices {
+		v := &m.vertices[i]
+		during.Bursty, during.Starved = v.BurstsEvery.Seconds() > m.rates.Seconds/10, v.Pressure.Exhausted()
+		v.Profile = v.Profile.Review(v.Vertex.Vertex, v.Rates, m.rates.Seconds, during, m.sample.At)
+		known := learned.Vertices[v.ID]
+		if known.Profile = v.Profile; v.IsSource() && v.Rates.Measured && m.arrivals[i].Basis <= demand.Timestamps {
+			known.Peaks = known.Peaks.Observe(m.sample.At, m.arrivals[i].Rate)
+		}
+		learned.Vertices[v.ID] = known
+	}
 }
 
 // currentRates leaves out the time before a change of load where that would mislead: always for a job that

@@ -79,14 +79,26 @@ func (p Profile) Count(vertex *job.Vertex, latest *window.Vertex, seconds float6
 	return p
 }
 
-// Review draws conclusions from a whole window. starved says that the vertex's TaskManagers lack CPU,
-// which slows it for a reason that is not its own.
-func (p Profile) Review(vertex *job.Vertex, rates *window.Vertex, seconds float64, bursty, starved bool, now time.Time) Profile {
+// Circumstances are what makes a window unfit for some conclusions.
+type Circumstances struct {
+	// Bursty is true when the vertex works in bursts that the window is too short to average.
+	Bursty bool
+	// Starved is true when its TaskManager lacks CPU or memory, which slows it for a reason that is not its own.
+	Starved bool
+	// CatchingUp is true while the job reads faster than records arrive.
+	CatchingUp bool
+}
+
+// Review draws conclusions from a whole window.
+func (p Profile) Review(vertex *job.Vertex, rates *window.Vertex, seconds float64, during Circumstances, now time.Time) Profile {
 	if !rates.Measured || rates.In == 0 {
 		return p
 	}
-	p.Carried = max(p.Carried, rates.In/SpreadOf(vertex).Effective(vertex.Parallelism))
-	if !rates.Busy.Known || bursty {
+	// A client's buffer can swallow a short catch-up that its store could not keep up with.
+	if !during.CatchingUp || !vertex.Buffered || rates.Saturated() {
+		p.Carried = max(p.Carried, rates.In/SpreadOf(vertex).Effective(vertex.Parallelism))
+	}
+	if !rates.Busy.Known || during.Bursty {
 		return p
 	}
 	point := Point{Parallelism: vertex.Parallelism, Rate: rates.In, Cost: max(rates.Busy.Value/rates.In, minCost), SendSeconds: vertex.Sink.SendSeconds.Value, At: now.Truncate(time.Minute)}
@@ -97,7 +109,7 @@ func (p Profile) Review(vertex *job.Vertex, rates *window.Vertex, seconds float6
 	}
 	p = p.ageCeiling(rates.In, now)
 	switch {
-	case starved:
+	case during.Starved:
 	case rates.Saturated():
 		p = p.judgeSaturation(vertex, rates, point, now)
 	case rates.PeakBusy().Below(0.75):
@@ -135,6 +147,11 @@ func (p Profile) Cost() job.Number {
 
 // Selectivity is the records out per record in; 1 until there has been input.
 func (p Profile) Selectivity() float64 { return job.Measured(p.Out).Per(p.In).Or(1) }
+
+// LastingSelectivity allows for a window that has fired a whole period's results after less than a period was seen.
+func (p Profile) LastingSelectivity(vertex *job.Vertex) float64 {
+	return p.Selectivity() * min(job.Measured(p.Seconds).Per(vertex.Period.Seconds()).Or(1), 1)
+}
 
 // PerSubtask is the records per second that one subtask can handle.
 func (p Profile) PerSubtask(vertex *job.Vertex, now time.Time) job.Number {

@@ -46,6 +46,8 @@ type Vertex struct {
 	Profile  capacity.Profile
 	Pressure capacity.Pressure
 	Size     sizing.Size
+	// BurstsEvery is the period of the longest window at or before the vertex.
+	BurstsEvery time.Duration
 }
 
 func (v *Vertex) name() string { return phrase.Name(v.Name) }
@@ -107,9 +109,11 @@ func Judge(j *Job) Judgement {
 		}
 		return Judgement{UnderProvisioned, j.raise(v)}
 	}
-	switch {
+	switch firing := j.worst(func(v *Vertex) bool { return v.BurstsEvery > 0 && v.Rates.Saturated() }); {
 	case j.Lag.Draining():
 		return Judgement{CatchingUp, j.catchUp()}
+	case j.Behind && firing != nil:
+		return Judgement{CatchingUp, fmt.Sprintf("%s while a window of %s fires, and has capacity enough over the whole period: wait", j.evidence(firing), phrase.Duration(firing.BurstsEvery))}
 	case j.Behind:
 		return Judgement{Unknown, j.backlog() + ", but no vertex that can be measured lacks capacity: look for a source without busy time, a rate limit or watermark alignment"}
 	case j.Resources.Slots < j.Resources.CurrentSlots:

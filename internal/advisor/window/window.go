@@ -29,7 +29,24 @@ func (w Window) Add(sample *job.Sample, length time.Duration) (next Window, adde
 	for len(w) > 2 && w[1:].Covers(length) {
 		w = w[1:]
 	}
-	return slices.Clone(w), true
+	return thinned(slices.Clone(w)), true
+}
+
+// thinned keeps a long window of frequent samples small, by dropping the one that is closest to its
+// neighbours. The ends and the last interval stay.
+func thinned(w Window) Window {
+	const mostSamples = 12
+	if len(w) <= mostSamples {
+		return w
+	}
+	gap := func(i int) time.Duration { return w[i+1].At.Sub(w[i-1].At) }
+	closest := 1
+	for i := 2; i < len(w)-2; i++ {
+		if gap(i) < gap(closest) {
+			closest = i
+		}
+	}
+	return slices.Delete(w, closest, closest+1)
 }
 
 // minStep is the least time in seconds between two readings that are not one and the same.
