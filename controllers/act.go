@@ -59,7 +59,7 @@ func (r *Reconciler) stepAmongWriters(self *writer, s *session, round *report.Ro
 		policy.Scaling.Refusal = plan.Hold{Reason: plan.AnotherAdvisor, Message: who + " acts on this job: delete one, or set it to mode Advise"}
 	}
 	s.memory, round.Advice = advisor.Step(s.memory, round.Sample, policy)
-	self.rescaling = s.memory.Learned.Plan.Rescaling()
+	self.rescaling = s.memory.Learned.Plan.Rescaling(round.At)
 	r.writers.put(self)
 }
 

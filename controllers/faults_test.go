@@ -138,7 +138,7 @@ func TestOnlyTheNamespacesOwnServicesAreDialled(t *testing.T) {
 func TestASecretIsSentOnlyWhereItAllows(t *testing.T) {
 	for want, data := range map[string]map[string]string{
 		"Basic bWU6aHVudGVyMg==": {"username": "me", "password": "hunter2\n"},
-		"Bearer hunter2":         {"token": "hunter2\r\n"},
+		"Bearer hunter2":         {"token": "hunter2 \r\n \n"},
 	} {
 		t.Run(want[:5], func(t *testing.T) {
 			f := newFixture(t)

@@ -135,7 +135,7 @@ func (r *Reconciler) nextSample(object *v1alpha1.StreamJobAdvisor, s *session, r
 	}
 	s.timeouts = 0
 	// An action is followed closely, so that its end is seen and the cluster is soon free for the next.
-	if s.memory.Learned.Plan.Rescaling() {
+	if s.memory.Learned.Plan.Rescaling(round.At) {
 		interval = min(interval, followEvery)
 	}
 	if sooner := round.Advice.SampleIn; sooner > 0 {

@@ -13,6 +13,10 @@ import (
 // HTTPClient presents the credentials, follows no redirect, and connects only through dial.
 // A nil dial is the user's own network, proxy settings included.
 func HTTPClient(credentials Credentials, dial DialFunc) (*http.Client, error) {
+	credentials.Token = strings.TrimSpace(credentials.Token)
+	if strings.ContainsFunc(credentials.Token, func(r rune) bool { return r < '!' || r > '~' }) {
+		return nil, fault.New(fault.SecretNotUsable, "the token must be one line of ASCII without spaces; leave out the word Bearer")
+	}
 	config, err := credentials.tlsConfig()
 	if err != nil {
 		return nil, err
@@ -48,9 +52,6 @@ func (c Credentials) tlsConfig() (*tls.Config, error) {
 			return nil, fault.New(fault.SecretNotUsable, "the client certificate and key (tls.crt, tls.key) are not a PEM pair: %v", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
-	}
-	if strings.ContainsFunc(c.Token, func(r rune) bool { return r < '!' || r > '~' }) {
-		return nil, fault.New(fault.SecretNotUsable, "the token must be one line of ASCII without spaces; leave out the word Bearer")
 	}
 	return config, nil
 }

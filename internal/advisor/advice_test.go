@@ -244,7 +244,7 @@ func TestMissingMetricsAreNamed(t *testing.T) {
 		s.Vertices[0].Source.Readers = slices.Clone(s.Vertices[0].Source.Readers)
 		s.Vertices[0].Source.Readers[0].Pending = job.Number{}
 	}
-	l.run(firstAdvice).expectVerdict(verdict.UnderProvisioned, "the source is held up")
+	l.run(firstAdvice+interval).expectVerdict(verdict.UnderProvisioned, "the source is held up")
 	recommendation := l.advice.Recommendation
 	l.expect(recommendation.Confidence == advisor.Low && strings.Contains(recommendation.Doubts[0], "pendingRecords"), "doubts: %v", recommendation.Doubts)
 	l.expect(!recommendation.Lag.Records.Known, "an unknown backlog is given as %v", recommendation.Lag.Records)

@@ -139,7 +139,7 @@ func TestAutoLeavesAHotKeyAlone(t *testing.T) {
 	t.Parallel()
 	o := startOperator(t)
 	o.apply(start(t, renamed("hot-key", "-auto"), nil), quickAuto)
-	status := o.await("a lag well past the goal", func(status *v1alpha1.Status) bool { return hasAdvice(status) && *status.Lag.Seconds > 60 })
+	status := o.await("a lag that calls for a rescale at once", func(status *v1alpha1.Status) bool { return hasAdvice(status) && *status.Lag.Seconds > 30 })
 	if expectActions(t, status); status.Verdict != "Skewed" {
 		t.Error(report.Describe(status))
 	}

@@ -97,12 +97,20 @@ func runScenario(t *testing.T, s scenario.Scenario, cluster *testbed.Flink, vers
 		t.Fatalf("still %s", watcher.Status.Summary)
 		return nil
 	}
-	status := advice(1)
+	// About one in a hundred first estimates from 30 s of a Kafka reader is off, and hardly any from a minute.
+	// The short run, which gates every change, waits for the minute.
+	samples := 7
+	if *all {
+		samples = 1
+	}
+	status := advice(samples)
 	if s.Then != nil {
 		harness.Must(t, s.Then(t.Context(), run, status.Recommendation))
 		status = advice(4)
 	}
+	status = status.DeepCopy()
 	if *record && version != "" {
+		advice(1) // a spare sample, for a later core that wants one more
 		harness.Must(t, recorder.Save(scenario.RecordingPath(version, s.Name)))
 	}
 	s.Want.Check(t, status)

@@ -3,7 +3,7 @@ package git
 import (
 	"bytes"
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // the format of hashed known_hosts entries
+	"crypto/sha1"
 	"encoding/base64"
 	"net"
 	"path"

@@ -49,7 +49,7 @@ func (h overHTTP) send(ctx context.Context, service string, body []byte) (io.Rea
 func (h overHTTP) do(request *http.Request, service string) (io.ReadCloser, error) {
 	// Some hosts serve git only to agents whose name begins so.
 	request.Header.Set("User-Agent", "git/streamadvisor "+capability.DefaultAgent())
-	response, err := h.client.Do(request) //nolint:gosec // the dialer decides what may be reached
+	response, err := h.client.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (o *objects) reserveNext(scanner *packfile.Scanner) error {
 	if err != nil {
 		return err
 	}
-	if err := o.reserve(uint64(header.Length)); err != nil { //nolint:gosec // a negative length becomes too large
+	if err := o.reserve(uint64(header.Length)); err != nil {
 		return err
 	}
 	if !header.Type.IsDelta() {
@@ -91,7 +91,7 @@ func (o *objects) add(object encoder) (plumbing.Hash, error) {
 	if err := object.Encode(encoded); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	if err := o.reserve(uint64(encoded.Size())); err != nil { //nolint:gosec // a length
+	if err := o.reserve(uint64(encoded.Size())); err != nil {
 		return plumbing.ZeroHash, err
 	}
 	if o.HasEncodedObject(encoded.Hash()) != nil {

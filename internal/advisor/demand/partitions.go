@@ -11,7 +11,7 @@ import (
 // alongOffsets looks for the line on which each reading has one partition: the one that its last record
 // came from. It needs partitions that fill alike from level on, or from 0 when level is nil, and finds no
 // line when they do not.
-func alongOffsets(readings []reading, level []float64) job.Number {
+func alongOffsets(readings []reading, level []float64) (rate job.Number, sure bool) {
 	type point struct {
 		eventTime float64
 		// records has a candidate for each partition that the reader may be in.
@@ -19,7 +19,7 @@ func alongOffsets(readings []reading, level []float64) job.Number {
 	}
 	partitions := len(readings[0].Offsets)
 	if len(readings) < 3 || level != nil && len(level) != partitions || !samePartitions(readings) {
-		return job.Number{}
+		return job.Number{}, false
 	}
 	points := make([]point, len(readings))
 	for i, r := range readings {
@@ -38,12 +38,7 @@ func alongOffsets(readings []reading, level []float64) job.Number {
 	earliest, latest, between := points[0], points[len(points)-1], points[1:len(points)-1]
 	seconds := latest.eventTime - earliest.eventTime
 
-	// One point between the ends can lie near a wrong line by chance, so it must fit closer than two.
-	var best job.Number
-	leastMiss := 0.02
-	if len(between) == 1 {
-		leastMiss = 0.006
-	}
+	var lines []line
 	for _, from := range earliest.records {
 		for _, to := range latest.records {
 			if seconds < 1 || to <= from {
@@ -57,12 +52,25 @@ func alongOffsets(readings []reading, level []float64) job.Number {
 				}
 				miss += nearest / (to - from) / float64(len(between))
 			}
-			if miss < leastMiss {
-				best, leastMiss = job.Measured(rate), miss
-			}
+			lines = append(lines, line{rate, miss})
 		}
 	}
-	return best
+	return bestOf(lines)
+}
+
+// line is a rate, and how far the readings between its ends lie from it, as a share of its rise.
+type line struct{ rate, miss float64 }
+
+// bestOf is sure of a line that fits closely, and much better than any with another rate.
+func bestOf(lines []line) (rate job.Number, sure bool) {
+	const mostMiss, closeMiss, margin = 0.02, 0.01, 4
+	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.miss, b.miss) })
+	if len(lines) == 0 || lines[0].miss > mostMiss {
+		return job.Number{}, false
+	}
+	best := lines[0]
+	rivalled := slices.ContainsFunc(lines, func(l line) bool { return math.Abs(l.rate/best.rate-1) > 0.1 && l.miss < margin*best.miss })
+	return job.Measured(best.rate), best.miss < closeMiss && !rivalled
 }
 
 // withinPartition serves while one fetch outlasts the readings. Two readings in the same partition give

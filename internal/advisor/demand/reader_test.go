@@ -83,8 +83,8 @@ func TestArrivalsAtRealReadersThatHaveFallenBehind(t *testing.T) {
 		{"level partitions, 30 s", 0, 4, 4, 0.02},
 		{"level partitions, 60 s", 0, 5, 6, 0.005},
 		{"unlevel partitions, 30 s", 1e5, 4, 4, 0.3},
-		{"unlevel partitions, 60 s", 1e5, 5, 6, 0.22},
-		{"unlevel partitions, 120 s", 1e5, 9, 6, 0.05},
+		{"unlevel partitions, 60 s", 1e5, 5, 6, 0.2},
+		{"unlevel partitions, 120 s", 1e5, 9, 6, 0.02},
 	} {
 		traces := loadTraces(t, test.skew)
 		got, naive := misses(traces, test.count, test.step, ours), misses(traces, test.count, test.step, counted)

@@ -53,22 +53,26 @@ func writtenRate(readings []reading, level []float64, partitions float64) (job.N
 	if partitions == 1 {
 		return overall, Timestamps
 	}
-	along := func(count int) job.Number {
-		if len(readings) < count {
-			return job.Number{}
+	// A line through fewer readings is the more likely to be chance, but may be all that follows a change of load.
+	var likeliest job.Number
+	for _, count := range []int{8, 4, 3} {
+		latest := readings[max(len(readings)-count, 0):]
+		for _, start := range [][]float64{level, nil} {
+			rate, sure := alongOffsets(latest, start)
+			if sure && len(latest) > 3 && (likeliest.Or(rate.Value) == rate.Value || len(latest) > 4) {
+				return rate, Timestamps
+			}
+			if sure || len(latest) > 3 {
+				likeliest = likeliest.Else(rate)
+			}
 		}
-		latest := readings[len(readings)-count:]
-		return alongOffsets(latest, level).Else(alongOffsets(latest, nil))
-	}
-	if rate := along(min(max(len(readings), 4), 8)).Else(along(4)); rate.Known {
-		return rate, Timestamps
 	}
 	rate, votes := byReturns(readings)
-	if votes > 2 {
+	if votes > 2 && len(readings) > 4 {
 		return job.Measured(rate), Timestamps
 	}
-	if rough := along(3).Else(job.Number{Value: rate, Known: votes == 2}); rough.Known {
-		return rough, RoughTimestamps
+	if likeliest = likeliest.Else(job.Number{Value: rate, Known: votes > 1}); likeliest.Known {
+		return likeliest, RoughTimestamps
 	}
 	within := withinPartition(readings, partitions)
 	first, last := readings[0], readings[len(readings)-1]

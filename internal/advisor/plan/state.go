@@ -116,8 +116,9 @@ func (s State) OutOfSlots(now time.Time) bool {
 }
 
 // Rescaling reports whether an action may be taking or freeing slots right now.
-func (s State) Rescaling() bool {
-	return s.Pending != nil && s.Pending.Method != Commit && s.Pending.Tries > 0 && s.Pending.ConfirmedAt.IsZero()
+func (s State) Rescaling(now time.Time) bool {
+	action := s.Pending
+	return action != nil && action.Method != Commit && action.ConfirmedAt.IsZero() && now.Sub(action.TriedAt) < redeployPatience
 }
 
 // SameStep reports whether no action has been recorded, sent, confirmed or ended between two states.
